@@ -1,0 +1,37 @@
+"""Extract typed fields from scans and PDFs, learnt from a few labels and rules."""
+
+from eigen_ray.api import (
+    analyse_rules,
+    evaluate,
+    extract,
+    extract_to,
+    init,
+    load,
+    load_records,
+    read,
+    read_to,
+    train,
+)
+from eigen_ray.cluster.options import RunOptions
+from eigen_ray.errors import EigenRayError
+from eigen_ray.reading.limits import Limits
+from eigen_ray.reading.ocr import OcrSettings
+from eigen_ray.training.settings import TrainingSettings
+
+__all__ = [
+    "EigenRayError",
+    "Limits",
+    "OcrSettings",
+    "RunOptions",
+    "TrainingSettings",
+    "analyse_rules",
+    "evaluate",
+    "extract",
+    "extract_to",
+    "init",
+    "load",
+    "load_records",
+    "read",
+    "read_to",
+    "train",
+]

@@ -1,0 +1,211 @@
+"""The commands."""
+
+import dataclasses
+import io
+import json
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option, Typer
+
+from eigen_ray import api
+from eigen_ray.batch.summary import Summary
+from eigen_ray.cli import arguments as given
+from eigen_ray.cli.arguments import Shared, with_shared_options
+from eigen_ray.cli.display import say, show_errors, show_evaluation, show_rules, stop_progress
+from eigen_ray.demo import Demo
+from eigen_ray.evaluation.metrics import Metric
+from eigen_ray.extraction.model import Method
+from eigen_ray.training.settings import TrainingSettings
+
+app = Typer(
+    help="Extract typed fields from scans and PDFs, learnt from a few labels and rules.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+_DEFAULT = TrainingSettings()
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("demo"),
+    address: given.Address = None,
+    verbose: given.Verbose = False,
+) -> None:
+    """Generate receipts, train on six labels, and extract from unseen ones."""
+    run = Demo(folder)
+    say(f"Training on {run.labelled} labelled and {run.unlabelled} unlabelled generated receipts.")
+    for name, evaluation in run.run(Shared(address=address, verbose=verbose).options).items():
+        show_evaluation(evaluation, name.capitalize())
+        print()
+    say(f"Open {run.page} to see the values on their pages.")
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    starter: Annotated[str | None, Option("--from", help="A starter to copy: receipt.")] = None,
+) -> None:
+    """Make a document type: a folder with type.yaml and rules.py."""
+    api.init(folder, starter=starter)
+    say(f"List your fields in {folder / 'type.yaml'}, and what you know in {folder / 'rules.py'}.")
+
+
+@app.command()
+@with_shared_options
+def read(
+    shared: Shared,
+    docs: given.Docs,
+    out: Annotated[str, given.OUT],
+    overwrite: given.Overwrite = False,
+    retry_failed: given.RetryFailed = False,
+) -> None:
+    """Read documents into words and boxes, once, for the other commands to use."""
+    summary = api.read_to(
+        docs,
+        out,
+        ocr=shared.ocr_settings,
+        overwrite=overwrite,
+        retry_failed=retry_failed,
+        options=shared.options,
+    )
+    _finish(summary.errors, f"{summary}.")
+
+
+@app.command()
+@with_shared_options
+def rules(
+    shared: Shared,
+    type: given.Type,
+    docs: given.Docs,
+    labels: Annotated[str | None, given.LABELS] = None,
+    as_json: given.Json = False,
+) -> None:
+    """Show each rule's coverage, overlap, conflict and, given labels, precision."""
+    report = api.analyse_rules(
+        type, docs, labels=labels, ocr=shared.ocr_settings, options=shared.options
+    )
+    if as_json:
+        print(json.dumps(dataclasses.asdict(report)))
+    else:
+        show_rules(report)
+    _finish(report.failed)
+
+
+@app.command()
+@with_shared_options
+def train(
+    shared: Shared,
+    type: given.Type,
+    docs: given.Docs,
+    labels: Annotated[str, given.LABELS],
+    out: Annotated[Path, Option(metavar="MODEL", help="The model folder to write.")],
+    method: Annotated[Method, Option(help="What to learn.")] = _DEFAULT.method,
+    seed: int = _DEFAULT.seed,
+    workers: Annotated[
+        int | None, Option(min=1, help="Ray Train workers.", show_default="one a GPU, or one")
+    ] = None,
+    steps: Annotated[int, Option(help="Updates of the tagger.")] = _DEFAULT.steps,
+    batch_size: Annotated[int, Option(help="Windows an update.")] = _DEFAULT.batch_size,
+    learning_rate: float = _DEFAULT.learning_rate,
+    backbone: Annotated[
+        str, Option(help="A LayoutLM, LayoutLMv3 or BROS model: a folder, or a Hugging Face name.")
+    ] = _DEFAULT.backbone,
+    layers: Annotated[int, Option(help="The backbone's layers to keep.")] = _DEFAULT.layers,
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = _DEFAULT.precision,
+    early_stopping: Annotated[
+        bool, Option("--early-stopping", help="Stop on a fifth of the labels; needs ten.")
+    ] = False,
+    checkpoint_every: Annotated[int, Option(help="In steps.")] = _DEFAULT.checkpoint_every,
+    pool_size: Annotated[int, Option(help="The most unlabelled documents.")] = _DEFAULT.pool_size,
+) -> None:
+    """Learn a model. Documents without a label are the unlabelled pool."""
+    settings = TrainingSettings(
+        method=method,
+        seed=seed,
+        steps=steps,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        backbone=str(Path(backbone).absolute()) if Path(backbone).is_dir() else backbone,
+        layers=layers,
+        precision=precision,
+        early_stopping=early_stopping,
+        checkpoint_every=checkpoint_every,
+        pool_size=pool_size,
+    )
+    summary = api.train(
+        type,
+        docs,
+        labels=labels,
+        out=out,
+        settings=settings,
+        workers=workers,
+        ocr=shared.ocr_settings,
+        options=shared.options,
+    )
+    _finish(summary.errors, f"Wrote {out}. Documents: {summary}.")
+
+
+@app.command()
+@with_shared_options
+def evaluate(
+    shared: Shared,
+    model: given.Model,
+    docs: given.Docs,
+    labels: Annotated[str, given.LABELS],
+    metric: Annotated[
+        Metric | None, Option(help="What must match.", show_default="as the labels are")
+    ] = None,
+    as_json: given.Json = False,
+) -> None:
+    """Score a model on labelled documents."""
+    evaluation = api.evaluate(
+        model, docs, labels=labels, metric=metric, ocr=shared.ocr_settings, options=shared.options
+    )
+    if as_json:
+        print(json.dumps(evaluation.to_dict()))
+    else:
+        show_evaluation(evaluation)
+    _finish(evaluation.errors)
+
+
+@app.command()
+@with_shared_options
+def extract(
+    shared: Shared,
+    model: given.Model,
+    docs: given.Docs,
+    out: Annotated[str | None, given.OUT] = None,
+    overwrite: given.Overwrite = False,
+    retry_failed: given.RetryFailed = False,
+) -> None:
+    """Extract records, to standard output as JSON Lines or to --out. Run it again to resume."""
+    ocr, options = shared.ocr_settings, shared.options
+    if out is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        summary = Summary()
+        for record in api.extract(model, docs, ocr=ocr, options=options, summary=summary):
+            print(record.to_json(), flush=True)
+    else:
+        summary = api.extract_to(
+            model,
+            docs,
+            out,
+            ocr=ocr,
+            overwrite=overwrite,
+            retry_failed=retry_failed,
+            options=options,
+        )
+    _finish(summary.errors, f"{summary}.")
+
+
+def _finish(errors: Mapping[str, str], closing: str = "") -> None:
+    stop_progress()
+    show_errors(errors)
+    if closing:
+        say(closing)
+    raise Exit(1 if errors else 0)

@@ -1,0 +1,1 @@
+"""Running on Ray. `options` and `runner` import it only once there is work for it."""

@@ -1,0 +1,80 @@
+"""The whole job on generated receipts."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from eigen_ray import api
+from eigen_ray.cluster.options import RunOptions
+from eigen_ray.cluster.runner import Runner
+from eigen_ray.errors import EigenRayError
+from eigen_ray.evaluation.metrics import Evaluation, score_records
+from eigen_ray.labels.files import read_labels
+from eigen_ray.reports.overlays import overlay_page
+from eigen_ray.schema import Schema
+from eigen_ray.starters.receipt.samples import sample
+from eigen_ray.training.settings import TrainingSettings
+
+_MARKER = ".eigen-ray-demo"
+
+
+@dataclass(frozen=True)
+class Demo:
+    folder: Path
+    labelled: int = 6
+    unlabelled: int = 54
+    unseen: int = 16
+    settings: TrainingSettings = TrainingSettings(steps=100)  # noqa: RUF009
+
+    def run(self, options: RunOptions) -> dict[str, Evaluation]:
+        """Generate, train, extract and draw. Gives the scores of the rules and of the model."""
+        self._prepare()
+        kind, model, unseen = (self.folder / name for name in ("receipt", "model", "unseen"))
+        schema = Schema.from_file(kind / "type.yaml")
+        labels = {label.id: label for label in read_labels(self.folder / "unseen.jsonl", schema)}
+        options = replace(options, work=self.folder / "work")
+        with Runner(options) as runner:
+            runner.connect()
+            api.train(
+                kind,
+                self.folder / "train",
+                labels=self.folder / "train.jsonl",
+                out=model,
+                settings=self.settings,
+                options=options,
+            )
+            api.extract_to(model, unseen, self.folder / "records", overwrite=True, options=options)
+            by_rules = list(api.extract(kind, unseen, options=options))
+        records = sorted(api.load_records(self.folder / "records"), key=lambda record: record.id)
+        score = score_records(records, labels, schema)
+        caption = (
+            f"Generated receipts that the model has not seen. It learnt from {self.labelled} "
+            f"labelled and {self.unlabelled} unlabelled ones, and scores F1 {score.overall.f1:.2f}."
+        )
+        self.page.write_text(overlay_page("eigen-ray demo", caption, records, schema), "utf-8")
+        return {"rules alone": score_records(by_rules, labels, schema), "trained model": score}
+
+    @property
+    def page(self) -> Path:
+        return self.folder / "overlays.html"
+
+    def _prepare(self) -> None:
+        if any(self.folder.glob("*")) and not (self.folder / _MARKER).exists():
+            raise EigenRayError(f"{self.folder} is not empty. Give the demo a new folder.")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / _MARKER).touch()
+        if not (self.folder / "receipt").exists():
+            api.init(self.folder / "receipt", starter="receipt")
+        seeds = range(self.labelled + self.unlabelled + self.unseen)
+        self._generate("train", seeds[: -self.unseen], self.labelled)
+        self._generate("unseen", seeds[-self.unseen :], self.unseen)
+
+    def _generate(self, name: str, seeds: Sequence[int], labelled: int) -> None:
+        (self.folder / name).mkdir(exist_ok=True)
+        lines = []
+        for seed in seeds:
+            receipt, id = sample(seed), f"receipt-{seed:03}"
+            receipt.image.save(self.folder / name / f"{id}.jpg", quality=85)
+            lines.append(json.dumps({"id": id, "fields": receipt.fields}) + "\n")
+        (self.folder / f"{name}.jsonl").write_text("".join(lines[:labelled]), "utf-8")

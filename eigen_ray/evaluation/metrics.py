@@ -1,0 +1,121 @@
+"""Precision, recall and F1, by value or by words."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from eigen_ray.labels.label import Label
+from eigen_ray.layout import runs
+from eigen_ray.record import Record
+from eigen_ray.schema import Schema
+from eigen_ray.values import comparable
+
+Metric = Literal["values", "spans", "runs"]
+_Comparison = tuple[str, list[Hashable], list[Hashable]]
+"""A field's name, what was expected, and what was extracted."""
+
+
+@dataclass(frozen=True)
+class Score:
+    right: int = 0
+    expected: int = 0
+    extracted: int = 0
+
+    def __add__(self, other: "Score") -> "Score":
+        return Score(*(mine + getattr(other, name) for name, mine in vars(self).items()))
+
+    @property
+    def precision(self) -> float:
+        return self.right / max(self.extracted, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.right / max(self.expected, 1)
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / max(self.expected + self.extracted, 1)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`overall` sums the fields; a table's rows are scored apart, as "rows:NAME"."""
+
+    metric: Metric
+    documents: int
+    overall: Score
+    by_name: dict[str, Score]
+    errors: dict[str, str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "metric": self.metric,
+            "documents": self.documents,
+            "f1": round(self.overall.f1, 4),
+            "by_name": {name: round(s.f1, 4) for name, s in self.by_name.items() if s.expected},
+            "counts": {name: vars(score) for name, score in self.by_name.items()},
+            "errors": self.errors,
+        }
+
+
+def score_records(
+    records: Iterable[Record],
+    labels: Mapping[str, Label],
+    schema: Schema,
+    metric: Metric | None = None,
+) -> Evaluation:
+    """Score the record of each labelled document. Labels that are only spans score as spans."""
+    has_values = any(label.fields or label.tables for label in labels.values())
+    metric = metric or ("values" if has_values else "spans")
+    scores: dict[str, Score] = defaultdict(Score)
+    errors = {}
+    for record in records:
+        if record.error:
+            errors[record.id] = record.error
+        label = labels[record.id]
+        comparisons = (
+            _by_value(label, record, schema)
+            if metric == "values"
+            else _by_words(label, record, schema, merge=metric == "runs")
+        )
+        for name, expected, extracted in comparisons:
+            right = (Counter(expected) & Counter(extracted)).total()
+            scores[name] += Score(right, len(expected), len(extracted))
+    names = [*schema.fields, *(f"rows:{table}" for table in schema.tables)]
+    overall = sum((scores[name] for name in schema.fields if name in scores), Score())
+    by_name = {name: scores[name] for name in names if name in scores}
+    return Evaluation(metric, len(labels), overall, by_name, errors)
+
+
+def _by_value(label: Label, record: Record, schema: Schema) -> Iterator[_Comparison]:
+    for name, expected in label.fields.items():
+        kind = schema.fields[name].type
+        extracted = [comparable(kind, value.value) for value in record.values(name)]
+        yield name, [comparable(kind, value) for value in expected], extracted
+    for name, rows in label.tables.items():
+        columns = schema.tables[name].items()
+        found = [{c: v.value for c, v in row.items() if v} for row in record.tables[name]]
+        expected_rows, extracted_rows = (
+            [tuple(comparable(f.type, row.get(c) or "") for c, f in columns) for row in side]
+            for side in (rows, found)
+        )
+        yield f"rows:{name}", [*expected_rows], [*extracted_rows]
+
+
+def _by_words(
+    label: Label, record: Record, schema: Schema, *, merge: bool
+) -> Iterator[_Comparison]:
+    def keys(spans: Iterable[Any]) -> list[Hashable]:
+        if not merge:
+            return [(span.page, frozenset(span.words)) for span in spans]
+        # The EIGEN paper cannot tell neighbouring spans of one class apart.
+        words = sorted({(span.page, word) for span in spans for word in span.words})
+        steps = np.array([page * 10**9 + word - at for at, (page, word) in enumerate(words)])
+        return [tuple(words[run.start : run.stop]) for run in runs(steps)]
+
+    for name in schema.fields if label.spans is not None else ():
+        expected = [span for span in label.spans or () if span.field == name]
+        yield name, keys(expected), keys(record.values(name))

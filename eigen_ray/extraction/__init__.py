@@ -1,0 +1,1 @@
+"""From word scores to records, and the model folder that holds what was learnt."""

@@ -1,0 +1,124 @@
+"""The model folder: what training learnt, as JSON, safetensors and the rules' source."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from eigen_ray.errors import EigenRayError, first_problem
+from eigen_ray.reading.ocr import OcrSettings
+from eigen_ray.rules.document_type import DocumentType
+from eigen_ray.schema import Schema
+from eigen_ray.storage import replacing_folder
+
+Method = Literal["rules", "vote", "cage", "supervised", "eigen"]
+TAGGER_METHODS = ("supervised", "eigen")
+
+FORMAT = 1
+CARD, AGGREGATOR, TAGGER = "model.json", "aggregator.safetensors", "tagger"
+_RULES, _OCR = "rules.py", "ocr"
+
+
+class ModelCard(BaseModel):
+    """The contents of `model.json`. `weights` is a digest of the other files."""
+
+    format: int = FORMAT
+    type: Schema
+    method: Method = "rules"
+    rules: list[tuple[str, str | None]] = []
+    ocr: OcrSettings = OcrSettings()
+    conventions: dict[str, str] = {}
+    thresholds: dict[str, float] = {}
+    training: dict[str, Any] = {}
+    weights: str = ""
+
+    @property
+    def uses_tagger(self) -> bool:
+        return self.method in TAGGER_METHODS
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model folder, or a document type whose rules extract alone. No weights are loaded yet."""
+
+    folder: Path
+    card: ModelCard
+    kind: DocumentType
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        folder = folder.absolute()
+        if not (folder / CARD).exists():
+            kind = DocumentType.from_folder(folder)
+            return cls(folder, ModelCard(type=kind.schema), kind)
+        card = _read_card(folder / CARD)
+        kind = DocumentType.from_folder(folder, card.type)
+        if card.method == "cage" and card.rules != rule_names(kind):
+            raise EigenRayError(f"{folder / _RULES} has changed since training. Train again.")
+        return cls(folder, card, kind)
+
+    @property
+    def ocr(self) -> OcrSettings:
+        weights = self.card.ocr.weights
+        return self.card.ocr.model_copy(update={"weights": weights and self.folder / weights})
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with anything that could change a record."""
+        parts = [version("eigen-ray"), self.card.model_dump_json(), self.kind.rules.source]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    def check_unchanged(self) -> None:
+        if self.card.weights and _read_card(self.folder / CARD).weights != self.card.weights:
+            raise EigenRayError(f"{self.folder} was replaced during the run. Run again.")
+
+
+def rule_names(kind: DocumentType) -> list[tuple[str, str | None]]:
+    return [(rule.name, rule.field) for rule in kind.rules.rules]
+
+
+def check_replaceable(folder: Path) -> None:
+    """Refuse a place that holds anything but a model."""
+    if not folder.exists():
+        return
+    names = {path.name for path in folder.glob("[!.]*")} if folder.is_dir() else {folder.name}
+    if names and (CARD not in names or names - {CARD, AGGREGATOR, TAGGER, _RULES, _OCR}):
+        raise EigenRayError(f"{folder} holds files that are not a model's. Choose another --out.")
+
+
+@contextmanager
+def writing_model(folder: Path, kind: DocumentType, card: ModelCard) -> Iterator[Path]:
+    """Give a draft folder for the weights; the model then appears whole, or not at all."""
+    with replacing_folder(folder) as draft:
+        yield draft
+        if card.ocr.weights:
+            from eigen_ray.reading.ocr.doctr import copy_weights
+
+            copy_weights(card.ocr.weights, draft / _OCR)
+            card = card.model_copy(update={"ocr": OcrSettings(engine="doctr", weights=Path(_OCR))})
+        (draft / _RULES).write_text(kind.rules.source, encoding="utf-8")
+        digest = hashlib.sha256()
+        for path in sorted(draft.rglob("*.safetensors")):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+            path.chmod((draft / _RULES).stat().st_mode)  # safetensors ignores the umask.
+        card = card.model_copy(update={"weights": digest.hexdigest(), "rules": rule_names(kind)})
+        (draft / CARD).write_text(card.model_dump_json(indent=2), encoding="utf-8")
+        check_replaceable(folder)
+
+
+def _read_card(path: Path) -> ModelCard:
+    try:
+        written = json.loads(path.read_bytes())
+        if written["format"] > FORMAT:
+            raise EigenRayError(f"{path.parent} is from a newer eigen-ray. Upgrade to use it.")
+        return ModelCard.model_validate(written)
+    except (OSError, LookupError, TypeError, ValueError) as error:
+        cause = first_problem(error) if isinstance(error, ValidationError) else repr(error)
+        raise EigenRayError(f"Cannot read {path}: {cause}. Copy the model again.") from None

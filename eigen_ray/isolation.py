@@ -1,0 +1,119 @@
+"""Running risky work in a child process, so that a crash or a hang costs one request."""
+
+import math
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Iterable
+from multiprocessing.connection import Connection, Pipe
+from typing import Any, Generic, TypeVar
+
+from eigen_ray.errors import DocumentError, EigenRayError
+
+Request = TypeVar("Request")
+Part = TypeVar("Part")
+
+_START_SECONDS = 600
+_ATTEMPTS = 2  # A child may be killed for another's use of memory; a hang is not tried again.
+
+
+class Isolated(Generic[Request, Part]):
+    """Calls `factory()` once in a child, then sends requests to the function that it returns.
+
+    The function answers in parts, such as pages, and each part must come within the deadline.
+    The child starts when first needed and again after a failure.
+    """
+
+    def __init__(self, factory: Callable[[], Callable[[Request], Iterable[Part]]]) -> None:
+        self._factory = factory
+        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
+        self._ready = False
+
+    def start(self) -> tuple["subprocess.Popen[bytes]", Connection]:
+        if self._child is None:
+            ours, theirs = Pipe()
+            with theirs:
+                process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+                    pass_fds=[theirs.fileno()],
+                    env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                    stdin=subprocess.DEVNULL,
+                    stdout=2,  # A stray print must not end up among the records.
+                )
+            self._child, self._ready = (process, ours), False
+            ours.send(self._factory)
+        return self._child
+
+    def __call__(self, request: Request, deadline: float) -> list[Part]:
+        for _ in range(_ATTEMPTS):
+            process, connection = self.start()
+            try:
+                if not self._ready:
+                    self._receive(connection, _START_SECONDS)
+                    self._ready = True
+                connection.send((request, deadline))
+                return self._receive(connection, deadline)
+            except TimeoutError:
+                self.close()
+                raise DocumentError(
+                    "timed out", f"no progress in {deadline:g} s; raise --deadline if it is sound"
+                ) from None
+            except (EOFError, OSError):
+                self.close()
+        code = process.returncode
+        cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+        if not self._ready:
+            raise EigenRayError(f"A worker died while starting ({cause}). Check for free memory.")
+        raise DocumentError("crashed", f"the process that handled it died twice ({cause})")
+
+    def close(self) -> None:
+        if self._child is not None:
+            process, connection = self._child
+            self._child = None
+            process.kill()
+            process.wait()
+            connection.close()
+
+    @staticmethod
+    def _receive(connection: Connection, seconds: float) -> list[Any]:
+        parts: list[Any] = []
+        while connection.poll(seconds):
+            message = connection.recv()
+            if message is None:
+                return parts
+            if isinstance(message, EigenRayError):
+                raise message
+            parts.append(message)
+        raise TimeoutError
+
+
+def _serve(connection: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides when to stop.
+    try:
+        handle = connection.recv()()
+    except EigenRayError as error:
+        return connection.send(error)
+    connection.send(None)
+    while True:
+        request, deadline = connection.recv()
+        # Should the parent die during a hang, the alarm still ends this process.
+        grace = math.ceil(deadline) + 10
+        signal.alarm(grace)
+        try:
+            for part in handle(request):
+                connection.send(part)
+                signal.alarm(grace)
+            connection.send(None)
+        except EigenRayError as error:
+            connection.send(error)
+        except Exception as error:
+            connection.send(DocumentError("failed", f"{type(error).__name__}: {error}"))
+        signal.alarm(0)
+
+
+if __name__ == "__main__":
+    try:
+        _serve(Connection(int(sys.argv[1])))
+    except (EOFError, ConnectionError):
+        sys.exit()

@@ -1,0 +1,1 @@
+"""Label files, and finding their values on the page."""

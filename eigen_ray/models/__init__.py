@@ -1,0 +1,1 @@
+"""The models that score words: fixed voting, the CAGE aggregator, and the layout tagger."""

@@ -1,0 +1,101 @@
+"""How rules behave: coverage, overlap, conflict and precision."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigen_ray.document import Indices
+from eigen_ray.labels.alignment import Alignment
+from eigen_ray.rules.ruleset import RuleSet, Votes
+
+
+@dataclass(frozen=True)
+class RuleStatistics:
+    """Counts of words, but for `documents`. `judged` are the votes that a label can check."""
+
+    name: str
+    field: str | None
+    documents: int
+    votes: int
+    overlaps: int
+    conflicts: int
+    right: int
+    judged: int
+
+    @property
+    def precision(self) -> float | None:
+        return self.right / self.judged if self.judged else None
+
+
+@dataclass(frozen=True)
+class RuleReport:
+    documents: int
+    words: int
+    rules: list[RuleStatistics]
+    failed: dict[str, str]
+
+
+class VoteTally:
+    """Sums up the votes on any number of documents. Few patterns recur, so it stays small."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        self._rules = rules
+        self._patterns: Counter[bytes] = Counter()
+        self.documents = 0
+        self.reached = np.zeros(len(rules), int)
+        self.right = np.zeros(len(rules), int)
+        self.judged = np.zeros(len(rules), int)
+        # For each class: its labelled words, and those of them on which one of its rules fires.
+        self.labelled = np.zeros(rules.schema.class_count)
+        self.recalled = np.zeros(rules.schema.class_count)
+
+    def add(self, pages: Iterable[Votes], alignment: Alignment | None = None) -> None:
+        votes = np.vstack([np.zeros((0, len(self._rules)), np.uint8), *pages])
+        self.documents += 1
+        self.reached += votes.any(axis=0)
+        self._patterns.update(row.tobytes() for row in votes)
+        if alignment is not None and len(votes):
+            self._judge(votes > 0, alignment)
+
+    def _judge(self, fired: np.ndarray, alignment: Alignment) -> None:
+        classes = self._rules.classes
+        possible = np.vstack(alignment.possible_classes())
+        checkable = fired & alignment.known[classes]
+        self.judged += checkable.sum(axis=0)
+        self.right += (checkable & possible[:, classes]).sum(axis=0)
+
+        voted = fired @ np.eye(len(self.labelled), dtype=bool)[classes]
+        self.labelled[0] += possible[:, 0].sum()
+        for target in alignment.targets:
+            places = [alignment.flat(place) for place in target.places]
+            self.labelled[target.field_class] += len(places[0])
+            self.recalled[target.field_class] += max(
+                voted[place, target.field_class].sum() for place in places
+            )
+
+    def patterns(self) -> tuple[Votes, Indices]:
+        """The distinct rows of votes, and how many words have each."""
+        rows = sorted(self._patterns)
+        votes = np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), len(self._rules))
+        return votes, np.array([self._patterns[row] for row in rows], int)
+
+    def report(self, failed: dict[str, str]) -> RuleReport:
+        votes, counts = self.patterns()
+        fired, classes = votes > 0, self._rules.classes
+        overlaps = fired & (fired.sum(axis=1, keepdims=True) > 1)
+        conflicts = fired & (fired @ (classes[:, None] != classes))
+        columns = np.c_[
+            self.reached,
+            counts @ fired,
+            counts @ overlaps,
+            counts @ conflicts,
+            self.right,
+            self.judged,
+        ]
+        statistics = [
+            RuleStatistics(rule.name, rule.field, *row)
+            for rule, row in zip(self._rules.rules, columns.tolist(), strict=True)
+        ]
+        return RuleReport(self.documents, int(counts.sum()), statistics, failed)

@@ -1,0 +1,22 @@
+"""A document type: a schema and its rules."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from eigen_ray.rules.ruleset import RuleSet
+from eigen_ray.schema import Schema
+from eigen_ray.storage import read_text
+
+
+@dataclass(frozen=True)
+class DocumentType:
+    schema: Schema
+    rules: RuleSet
+
+    @classmethod
+    def from_folder(cls, folder: Path, schema: Schema | None = None) -> Self:
+        """Load `rules.py`, if there is one, and `type.yaml` unless the schema is given."""
+        schema = schema or Schema.from_file(folder / "type.yaml")
+        path = folder / "rules.py"
+        return cls(schema, RuleSet(read_text(path) if path.exists() else "", schema, str(path)))

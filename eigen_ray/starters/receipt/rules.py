@@ -1,0 +1,88 @@
+"""Rules for till receipts with English captions. Add what you know about yours."""
+
+from eigen_ray.rules import NO_FIELD, Page, Scores, Words, votes_for
+
+LEGAL_FORMS = ["ltd", "limited", "llc", "inc", "plc", "gmbh", "sarl", "bv", "pty", "bhd"]
+CONTACTS = ["tel", "phone", "fax", "email", "www", "vat no", "tax id", "gst id", "reg"]
+TITLES = ["receipt", "invoice", "welcome", "copy", "duplicate", "thank you"]
+AMOUNT_DUE = ["grand total", "total due", "amount due", "balance due", "to pay", "net total"]
+PARTIAL_SUMS = ["sub total", "total items", "total qty", "total savings", "total tax", "excl"]
+PAYMENTS = ["cash", "change", "card", "visa", "tendered"]
+OTHER_DATES = ["until", "expires", "valid", "return by"]
+
+
+def prices(page: Page) -> Words:
+    return page.typed("amount") & page.search(r"\d[.,]\d\d")
+
+
+def contact_details(page: Page) -> Words:
+    return page.one_of(CONTACTS).lines() - page.typed("date")
+
+
+def heading(page: Page) -> Words:
+    """The first lines, less those that plainly give neither a name nor an address."""
+    other = contact_details(page) | page.phrase(*TITLES) | page.typed("date") | prices(page)
+    return page.top_lines(7 if page.is_first else 0) - other.lines()
+
+
+def captioned_totals(page: Page) -> Words:
+    caption = page.phrase("total", *AMOUNT_DUE) - page.phrase(*PARTIAL_SUMS).lines()
+    beside = page.right_of(caption) & prices(page)
+    return beside or page.below(caption, lines=1) & prices(page)
+
+
+@votes_for("company", precision=0.95)
+def line_with_legal_form(page: Page) -> Words:
+    line = (page.one_of(LEGAL_FORMS) & heading(page)).first().lines()
+    return line - page.search(r"\(.*\d{5}.*\)")
+
+
+@votes_for("company", precision=0.8)
+def first_line_of_heading(page: Page) -> Words:
+    return (heading(page) - page.typed("address").lines()).first().lines()
+
+
+@votes_for("address", precision=0.9)
+def street_or_postcode(page: Page) -> Words:
+    return (page.typed("address") & heading(page)).lines()
+
+
+@votes_for("address", precision=0.9)
+def from_street_to_postcode(page: Page) -> Words:
+    lines = (page.typed("address") & heading(page)).lines()
+    return lines | page.between(lines.first(), lines.last()) & heading(page)
+
+
+@votes_for("date", precision=0.85)
+def first_date(page: Page) -> Words:
+    return (page.typed("date") - page.phrase(*OTHER_DATES).lines()).first()
+
+
+@votes_for("date", precision=0.95)
+def date_by_caption_or_time(page: Page) -> Words:
+    clues = page.phrase("date") | page.search(r"\d:\d\d")
+    return page.typed("date") & clues.lines() - page.phrase(*OTHER_DATES).lines()
+
+
+@votes_for("total", precision=0.95)
+def price_beside_amount_due(page: Page) -> Words:
+    return page.right_of(page.phrase(*AMOUNT_DUE)) & prices(page)
+
+
+@votes_for("total", precision=0.85)
+def last_total_before_payment(page: Page) -> Words:
+    totals = captioned_totals(page)
+    payment = page.one_of(PAYMENTS) & page.after(totals.first())
+    return (totals - page.after(payment.first())).last()
+
+
+@votes_for("total", precision=0.75, expected_score=0.65)
+def totals_further_down(page: Page) -> Scores:
+    """Of several totals, the lower ones more likely include tax and rounding."""
+    return captioned_totals(page).scored(page.boxes[:, 3])
+
+
+@votes_for(NO_FIELD, precision=0.97)
+def contacts_and_payments(page: Page) -> Words:
+    sums = page.one_of(PAYMENTS) | page.phrase(*PARTIAL_SUMS)
+    return contact_details(page) | (sums.lines() & prices(page).lines())

@@ -1,0 +1,7 @@
+name: receipt
+# locale: en_GB  # Settles dates such as 03/04/2024, and numbers such as 1.234.
+fields:
+  company: {type: text}
+  date: {type: date}
+  address: {type: address}
+  total: {type: amount}

@@ -1,0 +1,1 @@
+"""Plain PyTorch training, which runs with or without Ray."""

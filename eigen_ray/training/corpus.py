@@ -1,0 +1,130 @@
+"""The documents to learn from, and what they say before any model is trained."""
+
+import hashlib
+import logging
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigen_ray.document import Document, Mask
+from eigen_ray.errors import EigenRayError
+from eigen_ray.extraction.assignment import DEFAULT_THRESHOLD
+from eigen_ray.labels.alignment import Alignment, align
+from eigen_ray.labels.label import Label
+from eigen_ray.rules.analysis import VoteTally
+from eigen_ray.rules.document_type import DocumentType
+from eigen_ray.rules.ruleset import Votes
+from eigen_ray.values import Conventions, TypedDocument, conventions_of, learn_conventions
+
+log = logging.getLogger(__name__)
+
+_ALWAYS_THERE_THRESHOLD = 0.05
+_TRUSTED_RECALL = 0.5
+
+
+@dataclass(frozen=True)
+class VotedDocument:
+    """A document with each page's votes, and the conventions that its own values show."""
+
+    document: Document
+    votes: list[Votes]
+    conventions: Conventions
+
+
+def vote_on(document: Document, kind: DocumentType) -> VotedDocument:
+    typed = TypedDocument(document, kind.schema.locale)
+    return VotedDocument(document, kind.rules.apply(typed), typed.conventions)
+
+
+def align_and_report(label: Label, document: Document, kind: DocumentType) -> Alignment:
+    alignment = align(label, TypedDocument(document, kind.schema.locale), kind.schema)
+    for field, _ in alignment.missing:
+        log.warning(
+            "%s: the %s of %r is not found on its pages, so it is left out. "
+            "Check the value and the scan.",
+            label.place,
+            field,
+            label.id,
+        )
+    return alignment
+
+
+class Corpus:
+    """Labelled documents with their alignments, and the unlabelled pool, each in order of id."""
+
+    def __init__(
+        self, kind: DocumentType, documents: Iterable[VotedDocument], labels: Mapping[str, Label]
+    ) -> None:
+        self.kind = kind
+        self.labelled: list[tuple[VotedDocument, Alignment]] = []
+        self.pool: list[VotedDocument] = []
+        for voted in sorted(documents, key=lambda voted: voted.document.id):
+            if label := labels.get(voted.document.id):
+                self.labelled.append((voted, align_and_report(label, voted.document, kind)))
+            else:
+                self.pool.append(voted)
+        if not self.labelled:
+            raise EigenRayError("None of the labelled documents can be read. `read` shows why.")
+        self.held_out: list[tuple[VotedDocument, Alignment]] = []
+
+    def hold_out(self, seed: int) -> None:
+        """Set a fifth of the labelled documents aside, to stop on."""
+        if len(self.labelled) < 10:
+            raise EigenRayError(
+                f"Early stopping needs 10 labelled documents, and there are {len(self.labelled)}. "
+                "Label more, or train without it."
+            )
+        order = np.random.default_rng(seed).permutation(len(self.labelled))
+        count = min(len(order) // 5, 50)
+        self.held_out = [self.labelled[index] for index in order[:count]]
+        self.labelled = [self.labelled[index] for index in order[count:]]
+
+    def fingerprint(self) -> str:
+        """Changes with anything that training sees."""
+        digest = hashlib.sha256(f"{self.kind.schema} {self.kind.rules.source}".encode())
+        for voted, alignment in (*self.labelled, *self.held_out, *((v, None) for v in self.pool)):
+            digest.update(repr(alignment and (alignment.targets, alignment.known)).encode())
+            for page, votes in zip(voted.document.pages, voted.votes, strict=True):
+                digest.update(repr(page.texts).encode() + page.boxes.tobytes() + votes.tobytes())
+        return digest.hexdigest()
+
+    def tally(self) -> VoteTally:
+        tally = VoteTally(self.kind.rules)
+        for voted, alignment in self.labelled:
+            tally.add(voted.votes, alignment)
+        for voted in self.pool:
+            tally.add(voted.votes)
+        return tally
+
+    def conventions(self) -> Conventions:
+        """What the labels show; then the locale; then what nearly all the documents show."""
+        shown = Counter(pair for voted in self.pool for pair in voted.conventions.items())
+        asked = Counter(question for question, _ in shown.elements())
+        common = {
+            question: answer
+            for (question, answer), count in sorted(shown.items())
+            if count >= max(5, 0.95 * asked[question])
+        }
+        labelled = learn_conventions(r for _, a in self.labelled for r in a.evidence)
+        return {**common, **conventions_of(self.kind.schema.locale), **labelled}
+
+    def thresholds(self) -> dict[str, float]:
+        """A field that every labelled document has is worth a guess, flagged for review."""
+        thresholds = {}
+        for name, spec in self.kind.schema.fields.items():
+            column = self.kind.schema.class_of(name)
+            present = [
+                any(target.field_class == column for target in alignment.targets)
+                for _, alignment in self.labelled
+                if alignment.known[column]
+            ]
+            always = len(present) >= 3 and all(present) and not spec.many
+            thresholds[name] = _ALWAYS_THERE_THRESHOLD if always else DEFAULT_THRESHOLD
+        return thresholds
+
+
+def well_covered(tally: VoteTally) -> Mask:
+    """The classes whose rules find enough labelled words for their silence to mean something."""
+    return tally.recalled >= _TRUSTED_RECALL * tally.labelled
