@@ -131,7 +131,7 @@ def analyse_rules(
         tally, summary = VoteTally(kind.rules), Summary()
         for voted in _votes(runner, listing.inputs, reading, Vote(kind, limits), summary):
             label = known.get(voted.document.id)
-            tally.add(voted.votes, label and align_and_report(label, voted.document, kind))
+            tally.add(voted.votes, align_and_report(label, voted.document, kind) if label else None)
         return tally.report(summary.errors)
 
 

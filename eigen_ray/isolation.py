@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Generic, TypeVar
 
@@ -35,7 +36,12 @@ class Isolated(Generic[Request, Part]):
             ours, theirs = Pipe()
             with theirs:
                 process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+                    [
+                        sys.executable,
+                        "-P",
+                        "-c",
+                        f"from {__name__} import serve; serve({theirs.fileno()})",
+                    ],
                     pass_fds=[theirs.fileno()],
                     env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
                     stdin=subprocess.DEVNULL,
@@ -88,8 +94,14 @@ class Isolated(Generic[Request, Part]):
         raise TimeoutError
 
 
-def _serve(connection: Connection) -> None:
+def serve(descriptor: int) -> None:
+    """The child's main function."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides when to stop.
+    with suppress(EOFError, ConnectionError):
+        _answer(Connection(descriptor))
+
+
+def _answer(connection: Connection) -> None:
     try:
         handle = connection.recv()()
     except EigenRayError as error:
@@ -110,10 +122,3 @@ def _serve(connection: Connection) -> None:
         except Exception as error:
             connection.send(DocumentError("failed", f"{type(error).__name__}: {error}"))
         signal.alarm(0)
-
-
-if __name__ == "__main__":
-    try:
-        _serve(Connection(int(sys.argv[1])))
-    except (EOFError, ConnectionError):
-        sys.exit()

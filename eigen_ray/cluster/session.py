@@ -128,7 +128,7 @@ def _configure_libraries(stack: ExitStack, verbose: bool) -> None:
 def _reread_environment() -> None:
     """Ray reads these two settings once, which may have been before they changed."""
     from ray._private import ray_constants
-    from ray._raylet import AuthenticationTokenLoader
+    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
     ray_constants.ENABLE_RAY_CLUSTER = ray_constants.env_bool(
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", sys.platform == "linux"

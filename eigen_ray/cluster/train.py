@@ -15,6 +15,7 @@ import ray.train.torch
 from ray.util.queue import Queue
 from torch import nn
 
+from eigen_ray.cluster.rendezvous import torch_config
 from eigen_ray.cluster.resources import Workers
 from eigen_ray.errors import EigenRayError
 from eigen_ray.extraction.model import TAGGER
@@ -40,10 +41,14 @@ def train_on_ray(
     The run is named after its data and settings, so it resumes from its own checkpoints only.
     """
     name = hashlib.sha256(f"{corpus.fingerprint()} {settings}".encode()).hexdigest()[:16]
-    with _listening(lambda step: progress("Training", step, settings.steps)) as news:
+    with (
+        _listening(lambda step: progress("Training", step, settings.steps)) as news,
+        tempfile.TemporaryDirectory() as meeting_place,
+    ):
         trainer = ray.train.torch.TorchTrainer(
             _train,
             train_loop_config={"corpus": ray.put(corpus), "settings": settings, "news": news},
+            torch_config=torch_config(meeting_place, gpu=workers.gpu),
             scaling_config=ray.train.ScalingConfig(
                 num_workers=workers.count,
                 use_gpu=workers.gpu,

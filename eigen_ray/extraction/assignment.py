@@ -123,7 +123,7 @@ def _choose_text(
 def _every_run(layout: Layout, chance: Floats, begins: Floats | None) -> list[range]:
     inside = chance > LIKELY
     starts = layout.starts_cell if begins is None else begins > LIKELY
-    groups = np.cumsum(starts | np.diff(inside, prepend=False))
+    groups = np.cumsum(starts | np.diff(inside, prepend=False), dtype=int)
     return [words for words in runs(groups) if inside[words.start]]
 
 

@@ -77,7 +77,7 @@ def align(label: Label, document: TypedDocument, schema: Schema) -> Alignment:
     complete = label.spans is not None and not label.fields
     known = [complete or name in label.fields or name in spanned for name in schema.fields]
     alignment = Alignment([len(layout) for layout in document.layouts], np.array([True, *known]))
-    positions = [np.argsort(layout.order) for layout in document.layouts]
+    positions: list[Indices] = [np.argsort(layout.order) for layout in document.layouts]
 
     for span in label.spans or ():
         place = _place_of(span, positions, label)

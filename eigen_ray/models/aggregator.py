@@ -20,6 +20,7 @@ from eigen_ray.rules.ruleset import FULL_SCORE, Votes
 # A Beta density is unbounded at 0 and 1, and would grow without limit on a repeated score.
 _SCORE_MARGIN = 0.02
 _LARGEST_RHO = 3.0
+_UNOPPOSED = 0.51
 
 
 @dataclass(frozen=True)
@@ -104,9 +105,15 @@ class Aggregator(nn.Module):
 
     @torch.no_grad()
     def predict(self, votes: Votes) -> Floats:
-        """(words, classes) probabilities. A field for which no rule voted counts as no field."""
+        """(words, classes) probabilities. A field for which no rule voted counts as no field.
+
+        Rules that usually fire together make each other's silence look like dissent. So where the
+        votes agree, and a mostly right rule is among them, their field is never the less likely.
+        """
         tensor = torch.tensor(votes, device=self.theta.device)
-        posterior = self(tensor).softmax(1) * self.voted(tensor)
+        voted = self.voted(tensor)
+        unopposed = self.voted(tensor * (self.precision > 0.5)) & (voted.sum(1, keepdim=True) == 1)
+        posterior = (self(tensor).softmax(1) * voted).maximum(unopposed * _UNOPPOSED)
         posterior[:, 0] = 1 - posterior[:, 1:].sum(1)
         return posterior.cpu().numpy()
 

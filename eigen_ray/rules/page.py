@@ -94,7 +94,8 @@ class Page:
     ) -> Words:
         """Words whose centre lies in a rectangle."""
         centres = (self._layout.boxes[:, :2] + self._layout.boxes[:, 2:]) / 2
-        return self._select(((centres >= (left, top)) & (centres <= (right, bottom))).all(axis=1))
+        x, y = centres.T
+        return self._select((left <= x) & (x <= right) & (top <= y) & (y <= bottom))
 
     def top_lines(self, count: int) -> Words:
         return self._select(self._layout.line < count)

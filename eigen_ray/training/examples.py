@@ -49,7 +49,7 @@ class Example:
     @property
     def telling(self) -> Mask:
         """The words that the label or a rule puts in some field."""
-        return (self.voted | self.teaches)[:, 1:].any(axis=1)
+        return (self.voted | self.teaches)[:, 1:].sum(axis=1) > 0
 
 
 def examples_of(

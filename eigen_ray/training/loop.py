@@ -76,7 +76,7 @@ class Trainer:
 
         def examples(documents: list[Any]) -> list[Example]:
             covered = well_covered(tally)
-            return [e for pair in documents for e in examples_of(*pair, tagger, rules, covered)]
+            return [e for d, a in documents for e in examples_of(d, a, tagger, rules, covered)]
 
         labelled, self._held_out = examples(corpus.labelled), examples(corpus.held_out)
         order = np.random.default_rng(settings.seed).permutation(len(corpus.pool))

@@ -36,7 +36,7 @@ class TrainingSettings(BaseModel):
     backbone: str = "microsoft/layoutlm-base-uncased"
     layers: PositiveInt = 6
     steps: PositiveInt = 150
-    batch_size: int = Field(3, ge=2)
+    batch_size: int = Field(default=3, ge=2)
     learning_rate: PositiveFloat = 1e-4
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     early_stopping: bool = False

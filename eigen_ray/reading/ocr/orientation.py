@@ -6,6 +6,7 @@ from eigen_ray.document import Page
 from eigen_ray.reading.ocr.engine import Engine, Pixels, Recognised
 
 _LEGIBLE = 0.85
+_LEAST_CONFIDENCE = 0.3
 _LEAST_SKEW = 0.3  # Degrees; less is noise in the boxes.
 
 
@@ -25,7 +26,7 @@ def read_page(engine: Engine, image: Pixels) -> Page:
     corners, size = words.corners, np.array([height, width] if turns % 2 else [width, height])
     for _ in range(turns):
         corners, size = np.stack([size[1] - corners[..., 1], corners[..., 0]], -1), size[::-1]
-    return Page.from_units(
+    page = Page.from_units(
         width,
         height,
         words.texts,
@@ -34,6 +35,7 @@ def read_page(engine: Engine, image: Pixels) -> Page:
         confidence=words.confidence,
         angle=90 * turns + _skew(words),
     )
+    return page.take(np.flatnonzero(page.confidence >= _LEAST_CONFIDENCE))
 
 
 def _lengths(words: Recognised) -> np.ndarray:

@@ -23,7 +23,8 @@ _SMALLEST_LINE = 15  # Pixels; with lower lines, detection runs again on a large
 _STRIP_AREA = 3e6  # Taller images are searched in strips, to bound memory.
 _STRIP_MARGIN = 96
 _LINE_HEIGHT = 48
-_LEAST_CONFIDENCE = 0.3
+# The alphabet is mostly Chinese, and its wide forms of ASCII stray into Latin text.
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 class PPOCR:
@@ -31,7 +32,7 @@ class PPOCR:
         self._detector = _session("PP-OCRv6_det_small.onnx")
         self._recogniser = _session("PP-OCRv6_rec_small.onnx")
         alphabet = self._recogniser.get_modelmeta().custom_metadata_map["character"]
-        self._characters = np.array(["", *alphabet.splitlines(), " "])
+        self._characters = np.array(["", *alphabet.translate(_NARROW).splitlines(), " "])
         self._to_boxes = DBPostProcess(
             thresh=0.3, box_thresh=0.5, max_candidates=100_000, unclip_ratio=1.6, use_dilation=True
         )
@@ -93,13 +94,12 @@ class PPOCR:
         pitch = np.median(np.diff(centres)) if len(frames) > 1 else 1.0
         space = np.char.isspace(characters)
         for word in runs(space.astype(int)):
-            certainty = float(confidence[word].mean())
-            if not space[word.start] and certainty >= _LEAST_CONFIDENCE:
+            if not space[word.start]:
                 start = 0 if word.start == 0 else centres[word.start] - 0.6 * pitch
                 stop = 1 if word.stop == len(frames) else centres[word[-1]] + 0.6 * pitch
                 along = np.clip([start, stop, stop, start], 0, 1)[:, None]
                 corners = line[[0, 0, 3, 3]] * (1 - along) + line[[1, 1, 2, 2]] * along
-                yield "".join(characters[word]), corners, certainty
+                yield "".join(characters[word]), corners, float(confidence[word].mean())
 
 
 def _session(name: str) -> onnxruntime.InferenceSession:

@@ -1,5 +1,6 @@
 """Made-up receipts that vary in layout, wording and print, and hold tempting wrong answers."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -20,7 +21,7 @@ _TOTALS = ["Total", "Total", "Grand total", "Amount due", "Total to pay", "Balan
 
 def sample(seed: int) -> Sample:
     rng = Random(seed)
-    case = rng.choice([str, str.upper])
+    case: Callable[[str], str] = rng.choice([str, str.upper])
     company = (
         f"{rng.choice(_NAMES)} {rng.choice(_PLACES)} {rng.choice(_TRADES)}{rng.choice(_FORMS)}"
     )

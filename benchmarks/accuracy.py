@@ -1,0 +1,79 @@
+"""Train on a few drawn labels and score on the dev split. Finished runs are not repeated.
+
+DATASET holds train.labels.jsonl and dev.labels.jsonl, with the documents as SPLIT.words.jsonl or
+SPLIT.files/. Its name is that of a type in benchmarks/types.
+"""
+
+import argparse
+import hashlib
+import json
+import statistics
+import time
+from pathlib import Path
+
+from benchmarks.measuring import run_command
+
+TYPES = Path(__file__).parent / "types"
+
+
+def draw(labels: Path, count: int, seed: int, files: Path | None) -> str:
+    """The label lines whose ids hash lowest, so that a smaller draw is part of a larger one."""
+    lines = {json.loads(line)["id"]: line for line in labels.read_text("utf-8").split("\n") if line}
+    ids = lines.keys() & {path.stem for path in files.iterdir()} if files else lines.keys()
+    ranked = sorted(ids, key=lambda id: hashlib.sha256(f"{seed}:{id}".encode()).digest())
+    return "".join(f"{lines[id]}\n" for id in ranked[:count])
+
+
+def measure(args: argparse.Namespace, method: str, seed: int) -> dict:
+    kind = "files" if args.files else "words.jsonl"
+    folder = args.out / f"{args.dataset.name}-{kind[:5]}-{args.labels}-{method}-{seed}"
+    result = folder / "result.json"
+    if result.exists():
+        return json.loads(result.read_text())
+    folder.mkdir(parents=True, exist_ok=True)
+    train, dev = (args.dataset / f"{split}.{kind}" for split in ("train", "dev"))
+    labels, model = folder / "labels.jsonl", folder / "model"
+    drawn = draw(args.dataset / "train.labels.jsonl", args.labels, seed, args.files and train)
+    labels.write_text(drawn, "utf-8")
+    work = ["--work", args.out / "work"]
+
+    started = time.monotonic()
+    _, memory = run_command(
+        *("train", TYPES / args.dataset.name, train, "--labels", labels, "--out", model),
+        *("--method", method, "--seed", seed, *work),
+    )
+    seconds = time.monotonic() - started
+    scores, _ = run_command(
+        "evaluate", model, dev, "--labels", args.dataset / "dev.labels.jsonl", "--json", *work
+    )
+    figures = json.loads(scores) | {"train_seconds": round(seconds), "train_bytes": memory}
+    result.write_text(json.dumps(figures))
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dataset", type=Path)
+    parser.add_argument("--files", action="store_true", help="use the scans, not the word files")
+    parser.add_argument("--labels", type=int, default=6)
+    parser.add_argument("--methods", nargs="+", default=["eigen"])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("--out", type=Path, default=Path("runs"))
+    args = parser.parse_args()
+    for method in args.methods:
+        runs = [measure(args, method, seed) for seed in args.seeds]
+        scores = [run["f1"] for run in runs]
+        fields = {
+            name: round(statistics.mean(run["by_name"][name] for run in runs), 2)
+            for name in runs[0]["by_name"]
+        }
+        print(
+            f"{method}: F1 {statistics.mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f})",
+            f"{fields}; trains in up to {max(run['train_seconds'] for run in runs)} s",
+            f"and {max(run['train_bytes'] for run in runs) / 2**30:.1f} GiB",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
