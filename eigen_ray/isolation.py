@@ -5,10 +5,13 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Generic, TypeVar
+
+import psutil
 
 from eigen_ray.errors import DocumentError, EigenRayError
 
@@ -16,6 +19,7 @@ Request = TypeVar("Request")
 Part = TypeVar("Part")
 
 _START_SECONDS = 600
+_WATCH_SECONDS = 0.25
 _ATTEMPTS = 2  # A child may be killed for another's use of memory; a hang is not tried again.
 
 
@@ -26,8 +30,10 @@ class Isolated(Generic[Request, Part]):
     The child starts when first needed and again after a failure.
     """
 
-    def __init__(self, factory: Callable[[], Callable[[Request], Iterable[Part]]]) -> None:
-        self._factory = factory
+    def __init__(
+        self, factory: Callable[[], Callable[[Request], Iterable[Part]]], gigabytes: float
+    ) -> None:
+        self._factory, self._gigabytes = factory, gigabytes
         self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
         self._ready = False
 
@@ -56,16 +62,11 @@ class Isolated(Generic[Request, Part]):
             process, connection = self.start()
             try:
                 if not self._ready:
-                    self._receive(connection, _START_SECONDS)
+                    self._receive(_START_SECONDS)
                     self._ready = True
                 connection.send((request, deadline))
-                return self._receive(connection, deadline)
-            except TimeoutError:
-                self.close()
-                raise DocumentError(
-                    "timed out", f"no progress in {deadline:g} s; raise --deadline if it is sound"
-                ) from None
-            except (EOFError, OSError):
+                return self._receive(deadline)
+            except (EOFError, OSError, psutil.Error):
                 self.close()
         code = process.returncode
         cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
@@ -81,17 +82,29 @@ class Isolated(Generic[Request, Part]):
             process.wait()
             connection.close()
 
-    @staticmethod
-    def _receive(connection: Connection, seconds: float) -> list[Any]:
+    def _receive(self, seconds: float) -> list[Any]:
         parts: list[Any] = []
-        while connection.poll(seconds):
-            message = connection.recv()
-            if message is None:
-                return parts
+        while (message := self._next_message(seconds)) is not None:
             if isinstance(message, EigenRayError):
+                if not self._ready:
+                    self.close()
                 raise message
             parts.append(message)
-        raise TimeoutError
+        return parts
+
+    def _next_message(self, seconds: float) -> Any:
+        process, connection = self.start()
+        end = time.monotonic() + seconds
+        while not connection.poll(min(seconds, _WATCH_SECONDS)):
+            if time.monotonic() > end:
+                failure = "timed out", f"no page done in {seconds:g} s; --deadline allows more"
+            elif psutil.Process(process.pid).memory_info().rss > self._gigabytes * 1e9:
+                failure = "too large", f"over {self._gigabytes:g} GB of memory; raise --max-memory"
+            else:
+                continue
+            self.close()
+            raise DocumentError(*failure)
+        return connection.recv()
 
 
 def serve(descriptor: int) -> None:

@@ -58,7 +58,7 @@ class Read(Step):
         self.ocr, self._limits, self._work = ocr, limits, work
         self._reading = reading_fingerprint(ocr)
         self.job = _digest(self._reading, purpose)[:16]
-        self.child = Isolated(partial(Reader, ocr, limits))
+        self.child = Isolated(partial(Reader, ocr, limits), limits.memory)
 
     def __call__(self, table: pa.Table) -> pa.Table:
         documents, fingerprints, unchanged = [], [], []
@@ -114,7 +114,7 @@ class Extract(Step):
     def __init__(self, model: Model, limits: Limits) -> None:
         self._schema, self._deadline = model.kind.schema, limits.deadline
         self.uses_gpu = model.card.uses_tagger
-        self.child = Isolated(partial(_extracting, model))
+        self.child = Isolated(partial(_extracting, model), limits.memory)
 
     def __call__(self, table: pa.Table) -> pa.Table:
         records = records_to_arrow(
@@ -140,7 +140,7 @@ class Vote(Step):
 
     def __init__(self, kind: DocumentType, limits: Limits) -> None:
         self._rule_count, self._deadline = len(kind.rules), limits.deadline
-        self.child = Isolated(partial(_voting, kind))
+        self.child = Isolated(partial(_voting, kind), limits.memory)
 
     def __call__(self, table: pa.Table) -> pa.Table:
         voted = list(map(self._vote, documents_from_arrow(table)))

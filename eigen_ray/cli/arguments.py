@@ -60,6 +60,7 @@ class Shared:
     max_pages: Annotated[int, _reading(help="The most pages in a document.")] = _LIMITS.pages
     max_megapixels: Annotated[float, _reading(help="The largest image.")] = _LIMITS.megapixels
     max_words: Annotated[int, _reading(help="The most words on a page.")] = _LIMITS.words
+    max_memory: Annotated[float, _reading(help="Gigabytes for one process.")] = _LIMITS.memory
     deadline: Annotated[float, _reading(help="Seconds allowed for a page.")] = _LIMITS.deadline
     work: Annotated[
         str | None,
@@ -87,6 +88,7 @@ class Shared:
             pages=self.max_pages,
             megapixels=self.max_megapixels,
             words=self.max_words,
+            memory=self.max_memory,
             deadline=self.deadline,
         )
         return RunOptions(

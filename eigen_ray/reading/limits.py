@@ -6,7 +6,7 @@ from eigen_ray.errors import DocumentError
 
 
 class Limits(BaseModel):
-    """`megapixels`, `words` and `deadline` (in seconds) apply to each page."""
+    """`megapixels`, `words` and `deadline` (seconds) apply to a page, `memory` (GB) to a process."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -14,6 +14,7 @@ class Limits(BaseModel):
     pages: PositiveInt = 2000
     megapixels: PositiveFloat = 250
     words: PositiveInt = 50_000
+    memory: PositiveFloat = 8
     deadline: PositiveFloat = 120
 
     def check(self, name: str, amount: float) -> None:
