@@ -28,8 +28,7 @@ class Demo:
     settings: TrainingSettings = TrainingSettings(steps=100)  # noqa: RUF009
 
     def run(self, options: RunOptions) -> dict[str, Evaluation]:
-        """Generate, train, extract and draw. Gives the scores of the rules and of the model."""
-        self._prepare()
+        """Train on what `generate` made, extract and draw. Scores the rules and the model."""
         kind, model, unseen = (self.folder / name for name in ("receipt", "model", "unseen"))
         schema = Schema.from_file(kind / "type.yaml")
         labels = {label.id: label for label in read_labels(self.folder / "unseen.jsonl", schema)}
@@ -59,7 +58,7 @@ class Demo:
     def page(self) -> Path:
         return self.folder / "overlays.html"
 
-    def _prepare(self) -> None:
+    def generate(self) -> None:
         if any(self.folder.glob("*")) and not (self.folder / _MARKER).exists():
             raise EigenRayError(f"{self.folder} is not empty. Give the demo a new folder.")
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -67,10 +66,10 @@ class Demo:
         if not (self.folder / "receipt").exists():
             api.init(self.folder / "receipt", starter="receipt")
         seeds = range(self.labelled + self.unlabelled + self.unseen)
-        self._generate("train", seeds[: -self.unseen], self.labelled)
-        self._generate("unseen", seeds[-self.unseen :], self.unseen)
+        self._write("train", seeds[: -self.unseen], self.labelled)
+        self._write("unseen", seeds[-self.unseen :], self.unseen)
 
-    def _generate(self, name: str, seeds: Sequence[int], labelled: int) -> None:
+    def _write(self, name: str, seeds: Sequence[int], labelled: int) -> None:
         (self.folder / name).mkdir(exist_ok=True)
         lines = []
         for seed in seeds:

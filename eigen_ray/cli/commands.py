@@ -37,6 +37,7 @@ def demo(
 ) -> None:
     """Generate receipts, train on six labels, and extract from unseen ones."""
     run = Demo(folder)
+    run.generate()
     say(f"Training on {run.labelled} labelled and {run.unlabelled} unlabelled generated receipts.")
     for name, evaluation in run.run(Shared(address=address, verbose=verbose).options).items():
         show_evaluation(evaluation, name.capitalize())

@@ -15,6 +15,7 @@ from eigen_ray.errors import EigenRayError
 
 log = logging.getLogger(__name__)
 
+_FATAL = "fatal"
 _FRUITLESS_ROUNDS = 4
 _BLOCKS_PER_ACTOR = 16
 _LARGEST_BLOCK = 32
@@ -26,8 +27,12 @@ class StepActor:
         self._steps = steps
 
     def __call__(self, table: pa.Table) -> pa.Table:
-        for step in self._steps:
-            table = step(table)
+        try:
+            for step in self._steps if _FATAL not in table.column_names else ():
+                table = step(table)
+        except EigenRayError as error:
+            # As data, the message arrives as written; Ray would bury an exception in its own.
+            return pa.table({_FATAL: [str(error)]})
         return table
 
 
@@ -42,17 +47,17 @@ def run_on_ray(inputs: pa.Table, steps: Sequence[Step]) -> Iterator[pa.Table]:
         done: list[str] = []
         try:
             for table in _pipeline(inputs, steps):
+                if _FATAL in table.column_names:
+                    raise EigenRayError(table[_FATAL][0].as_py())
                 done += table["id"].to_pylist()
                 yield table
             return
-        except (RayError, EigenRayError) as error:
-            if ours := users_error(error):
-                raise ours from None
+        except RayError as error:
             fruitless = 0 if done else fruitless + 1
-            cause = str(error).strip().splitlines()[-1]
             if fruitless >= _FRUITLESS_ROUNDS:
                 raise EigenRayError(
-                    f"Ray's workers keep failing: {cause} Run again with --verbose to see why."
+                    f"Ray's workers keep failing ({type(error).__name__}). Check that every node "
+                    "has this version of eigen-ray; --verbose shows more."
                 ) from error
             log.warning("A Ray worker was lost; going on with the remaining documents.")
             inputs = inputs.filter(pc.invert(pc.is_in(inputs["id"], pa.array(done, pa.string()))))
@@ -85,12 +90,3 @@ def _pipeline(inputs: pa.Table, steps: Sequence[Step]) -> Iterator[pa.Table]:
                 max_restarts=0,
             )
     yield from dataset.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0)
-
-
-def users_error(error: BaseException | None) -> EigenRayError | None:
-    """The error of ours that Ray has wrapped in its own, if there is one."""
-    while error is not None:
-        if isinstance(error, EigenRayError) and not isinstance(error, RayError):
-            return error
-        error = getattr(error, "cause", None) or error.__cause__
-    return None

@@ -6,7 +6,7 @@ from eigen_ray.errors import DocumentError
 
 
 class Limits(BaseModel):
-    """`megapixels`, `words` and `deadline` (seconds) apply to a page, `memory` (GB) to a process."""
+    """`megapixels`, `words` and `deadline` (s) apply to a page; `memory` (GB) to a process."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 

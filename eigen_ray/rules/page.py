@@ -73,11 +73,11 @@ class Page:
         best = np.zeros(len(self._layout))
         for size in {len(tokens) for tokens in wanted if tokens}:
             targets = ["".join(tokens) for tokens in wanted if len(tokens) == size]
-            # OCR joins words, so a phrase may be printed in fewer of them.
-            for length in range(1, size + 1):
+            # OCR joins and splits words. With a word more, a near match would take in a neighbour.
+            for length in range(1, size + 2):
                 texts, spans = self._stretches(length)
                 scores = process.cdist(targets, texts, scorer=fuzz.ratio).max(axis=0) / 100
-                for hit in np.flatnonzero(scores >= least):
+                for hit in np.flatnonzero(scores >= (least if length <= size else 1)):
                     best[spans[hit]] = np.maximum(best[spans[hit]], scores[hit])
         return best
 

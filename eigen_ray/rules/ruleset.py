@@ -5,6 +5,7 @@ import hashlib
 import sys
 import traceback
 from collections import Counter
+from contextlib import redirect_stdout
 from types import ModuleType
 
 import numpy as np
@@ -68,7 +69,8 @@ class RuleSet:
         sys.modules[module.__name__] = module
         try:
             tree = ast.parse(self.source, self.origin)
-            exec(compile(tree, self.origin, "exec"), vars(module))
+            with redirect_stdout(sys.stderr):  # Standard output is for records.
+                exec(compile(tree, self.origin, "exec"), vars(module))
         except Exception as error:
             raise EigenRayError(
                 f"Cannot load the rules: {self._describe(error)}. Fix it."

@@ -59,8 +59,9 @@ def _in_figures(text: str) -> Iterator[Match]:
         options = [
             (c, b, a, {"date_order": "DMY"} | year_last),
             (c, a, b, {"date_order": "MDY"} | year_last),
-            (a, b, c, {"short_year": "first"} if len(a) == 2 else {}),
         ]
+        if len(a) == 4 or len(c) == 2:
+            options.append((a, b, c, {"short_year": "first"} if len(a) == 2 else {}))
         readings = [Reading(day, assumes) for *parts, assumes in options if (day := _iso(*parts))]
         yield Match(*hit.span(), tuple(readings))
     for pattern in (_COMPACT, _EAST_ASIAN):

@@ -22,9 +22,10 @@ NODE = {"num_cpus": 1, "memory": 2e9}
 def cluster():
     from ray.cluster_utils import Cluster
 
-    with private_environment() as folder:
+    with private_environment() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_TMPDIR", str(folder))
         with no_cloud_probe(folder):
-            head = {"num_cpus": 0, "include_dashboard": False, "temp_dir": str(folder)}
+            head = {"num_cpus": 0, "include_dashboard": False}
             nodes = Cluster(initialize_head=True, head_node_args=head)
         try:
             for _ in range(2):

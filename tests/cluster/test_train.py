@@ -49,19 +49,19 @@ def test_two_workers_give_the_update_that_one_does(shop, backbone):
 
 
 def test_an_interrupted_run_resumes_from_its_checkpoint(shop, backbone):
-    settings, steps = tiny_settings(backbone, steps=300, checkpoint_every=100), []
+    settings, steps = tiny_settings(backbone, steps=400, checkpoint_every=100), []
 
     def kill_once(stage, done, total):
         if stage == "Training":
             steps.append(done)
-        if stage == "Training" and done == 150 and steps.count(150) == 1:
+        if stage == "Training" and done == 250 and steps.count(250) == 1:
             for child in psutil.Process().children(recursive=True):
                 with suppress(psutil.Error):
                     if child.cmdline()[:1] and child.cmdline()[0].startswith("ray::RayTrainWorker"):
                         child.kill()
 
     resumed = train(shop, settings, "resumed", progress=kill_once)
-    assert (steps.count(100), steps.count(101), steps[-1]) == (1, 2, 300)
+    assert (steps.count(100), steps.count(250), steps[-1]) == (1, 2, 400)
     unbroken = train(shop, settings, "unbroken")
     torch.testing.assert_close(resumed, unbroken)
     assert not list(shop.folder.glob("*.work/checkpoints/*"))

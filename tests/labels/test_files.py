@@ -27,7 +27,8 @@ def read(tmp_path, text, name="labels.csv", schema=SCHEMA):
     [
         "id,due_date,total,number\na,2024-03-25,1234.50,00123\nb,2024-03-04,-,\n",
         "\ufeffid;due_date;total;number\r\na;25.03.2024;1.234,50;00123\r\nb;04.03.2024;none;\r\n",
-        'Bills, March\n,,,\nid,due_date,total,number\n\na,3/25/24,"$1,234.50",00123\n,,,\nb,3/4/24,-',
+        "Bills, March\n,,,\nid,due_date,total,number\n\n"
+        'a,3/25/24,"$1,234.50",00123\n,,,\nb,3/4/24,-',
         "Notes\tFile name\tDue Date\tTOTAL\tNumber\nok\ta.PDF\t25 Mar 2024\t1 234,50\t00123\n"
         "\tscans\\b.jpg\t4 March 2024\tN/A\t\n\tc.jpg\t\t\t\n",
         'sep=;\nscan;due_date;total;number\na; 2024-03-25 ;1234,50;"=""00123"""\nb;2024-03-04;-;',

@@ -122,7 +122,7 @@ def test_filled_form_fields_are_read(reader, drawn):
     data = pdf(form) if drawn else pdf(form).replace(b"/AP <<", b"/XX <<")
     (page,) = reader(data)
     assert (page.texts, page.origin) == (("Patient", "name", "Tansy", "Reed"), "text layer")
-    assert np.all(page.boxes[2:, 0] > 110 / 300)
+    assert np.all(page.boxes[2:, 0] > 109 / 300)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from eigen_ray.reading.wordfile import format_words, parse_words
 from tests.support.pages import document
 
 
-def parse(words, **limits):
+def parse(words, /, **limits):
     line = json.dumps({"id": "a", "pages": [{"width": 200, "height": 100, "words": words}]})
     return parse_words(line.encode(), "a", "w.jsonl", "w.jsonl, line 3", Limits(**limits))
 

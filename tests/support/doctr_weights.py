@@ -37,7 +37,7 @@ def fit_weights(folder, seed=0):
         mean, std = (torch.tensor(detector.cfg[key])[:, None, None] for key in ("mean", "std"))
         pixels = (torch.tensor(np.asarray(image)).permute(2, 0, 1)[None] / 255 - mean) / std
         target = [{"words": (boxes / SIDE).astype(np.float32)}]
-        _fit(detector, lambda: (pixels, target), steps=60)
+        _fit(detector, lambda: (pixels, target), steps=120, rate=2e-2)
 
         recogniser = recognition.crnn_mobilenet_v3_small(
             pretrained_backbone=False, vocab=CONFIG["recognition"]["vocab"]
@@ -46,9 +46,9 @@ def fit_weights(folder, seed=0):
 
         def crops():
             moved = np.tile(boxes, (4, 1)) + rng.integers(-3, 4, (4 * len(boxes), 4))
-            return prepare([np.array(image.crop(box)) for box in moved])[0], list(WORDS) * 4
+            return prepare([np.array(image.crop(tuple(box))) for box in moved])[0], list(WORDS) * 4
 
-        _fit(recogniser, crops, steps=150)
+        _fit(recogniser, crops, steps=200, rate=4e-3)
     folder.mkdir()
     (folder / "doctr.json").write_text(json.dumps(CONFIG))
     torch.save(detector.state_dict(), folder / "detection.pt")
@@ -56,12 +56,12 @@ def fit_weights(folder, seed=0):
     return folder
 
 
-def _fit(network, batch, steps):
+def _fit(network, batch, steps, rate):
     for module in network.modules():
         if isinstance(module, torch.nn.BatchNorm2d):
             module.momentum = 0.2  # The default needs hundreds of steps to settle.
     optimizer = torch.optim.Adam(network.train().parameters())
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 4e-3, total_steps=steps)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, total_steps=steps)
     for _ in range(steps):
         optimizer.zero_grad()
         network(*batch())["loss"].backward()

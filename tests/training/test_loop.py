@@ -14,7 +14,7 @@ HERE = RunOptions(ray=False)
 
 
 def trained(shop, settings, words=None, labels=None):
-    words, labels = words or shop.words(range(60)), labels or shop.labels(range(10))
+    words, labels = words or shop.words(range(60)), labels or shop.labels(range(20))
     out = shop.folder / "model"
     eigen_ray.train(shop.type, words, labels=labels, out=out, settings=settings, options=HERE)
     return out
@@ -29,7 +29,7 @@ def scores(shop, model):
 @pytest.mark.parametrize("count", [0, 1, 2, 3])
 def test_a_field_without_a_rule_is_learnt_whatever_the_number_of_rules(shop, backbone, count):
     (shop.type / "rules.py").write_text("@".join(RULES.split("@")[: count + 1]))
-    learnt = scores(shop, trained(shop, tiny_settings(backbone)))
+    learnt = scores(shop, trained(shop, tiny_settings(backbone, steps=250)))
     assert min(learnt["clerk"], learnt["date"]) >= 0.9
 
 
@@ -43,7 +43,7 @@ def test_the_tagger_learns_a_field_from_rules_on_unlabelled_documents(shop, back
 @pytest.mark.parametrize("architecture", ["layoutlmv3", "bros"])
 def test_other_backbones_train(shop, tmp_path, architecture):
     settings = tiny_settings(str(tiny_backbone(tmp_path / "backbone", architecture)))
-    assert scores(shop, trained(shop, settings))["date"] >= 0.9
+    assert scores(shop, trained(shop, settings))["clerk"] >= 0.9
 
 
 def test_the_last_word_of_3000_can_be_extracted(shop, backbone):

@@ -88,16 +88,18 @@ def _network(folder: Path, task: str) -> Any:
         config = _Config.model_validate_json(path.read_bytes()) if path.exists() else _Config()
         settings = getattr(config, task)
         build = getattr(getattr(models, task), settings.arch)
-        network = build(pretrained=False, pretrained_backbone=False, **settings.model_extra)
-        if "input_shape" in settings.model_extra:
-            network.cfg = network.cfg | {"input_shape": tuple(settings.input_shape)}
+        options = dict(settings.model_extra)
+        # A detector takes any size, so only its predictor is told.
+        shape = options.pop("input_shape", None) if task == "detection" else None
+        network = build(pretrained=False, pretrained_backbone=False, **options)
+        network.cfg = network.cfg | ({"input_shape": tuple(shape)} if shape else {})
         network.load_state_dict(_state(folder, task))
     except ValidationError as error:
         raise EigenRayError(f"{path}: {first_problem(error)}") from None
     except (AttributeError, RuntimeError, SafetensorError, TypeError) as error:
         cause = str(error).partition("\n")[0]
         raise EigenRayError(
-            f"The {task} weights in {folder} do not load: {cause} "
+            f"The {task} weights in {folder} do not load: {cause.rstrip('.:')}. "
             f"Name their architecture in {_CONFIG}."
         ) from None
     return network.eval()

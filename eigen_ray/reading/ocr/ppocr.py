@@ -23,6 +23,8 @@ _SMALLEST_LINE = 15  # Pixels; with lower lines, detection runs again on a large
 _STRIP_AREA = 3e6  # Taller images are searched in strips, to bound memory.
 _STRIP_MARGIN = 96
 _LINE_HEIGHT = 48
+# The network gives a clear ₹ about 0.3, which loses to "nothing here", and other text under 1e-4.
+_RUPEE_BOOST = 8
 # The alphabet is mostly Chinese, and its wide forms of ASCII stray into Latin text.
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
@@ -33,6 +35,7 @@ class PPOCR:
         self._recogniser = _session("PP-OCRv6_rec_small.onnx")
         alphabet = self._recogniser.get_modelmeta().custom_metadata_map["character"]
         self._characters = np.array(["", *alphabet.translate(_NARROW).splitlines(), " "])
+        self._rupee = self._characters.tolist().index("₹")
         self._to_boxes = DBPostProcess(
             thresh=0.3, box_thresh=0.5, max_candidates=100_000, unclip_ratio=1.6, use_dilation=True
         )
@@ -87,6 +90,7 @@ class PPOCR:
         crop = np.pad(crop, ((0, 0), (0, 24 + -scaled % 8), (0, 0)), constant_values=127)
         chances = _run(self._recogniser, crop)[0]
 
+        chances[:, self._rupee] = np.minimum(_RUPEE_BOOST * chances[:, self._rupee], 1)
         best = chances.argmax(axis=1)
         frames = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
         characters, confidence = self._characters[best[frames]], chances[frames, best[frames]]

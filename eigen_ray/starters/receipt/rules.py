@@ -25,6 +25,10 @@ def heading(page: Page) -> Words:
     return page.top_lines(7 if page.is_first else 0) - other.lines()
 
 
+def without_registration(page: Page, line: Words) -> Words:
+    return line - page.search(r"\([^)]*\d{5}[^)]*\)")
+
+
 def captioned_totals(page: Page) -> Words:
     caption = page.phrase("total", *AMOUNT_DUE) - page.phrase(*PARTIAL_SUMS).lines()
     beside = page.right_of(caption) & prices(page)
@@ -33,13 +37,13 @@ def captioned_totals(page: Page) -> Words:
 
 @votes_for("company", precision=0.95)
 def line_with_legal_form(page: Page) -> Words:
-    line = (page.one_of(LEGAL_FORMS) & heading(page)).first().lines()
-    return line - page.search(r"\(.*\d{5}.*\)")
+    return without_registration(page, (page.one_of(LEGAL_FORMS) & heading(page)).first().lines())
 
 
 @votes_for("company", precision=0.8)
 def first_line_of_heading(page: Page) -> Words:
-    return (heading(page) - page.typed("address").lines()).first().lines()
+    names = heading(page) - page.typed("address").lines()
+    return without_registration(page, names.first().lines())
 
 
 @votes_for("address", precision=0.9)
