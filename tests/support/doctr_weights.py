@@ -37,7 +37,7 @@ def fit_weights(folder, seed=0):
         mean, std = (torch.tensor(detector.cfg[key])[:, None, None] for key in ("mean", "std"))
         pixels = (torch.tensor(np.asarray(image)).permute(2, 0, 1)[None] / 255 - mean) / std
         target = [{"words": (boxes / SIDE).astype(np.float32)}]
-        _fit(detector, lambda: (pixels, target), steps=120, rate=2e-2)
+        _fit(detector, lambda: (pixels, target), steps=100, rate=2e-2)
 
         recogniser = recognition.crnn_mobilenet_v3_small(
             pretrained_backbone=False, vocab=CONFIG["recognition"]["vocab"]
@@ -48,7 +48,7 @@ def fit_weights(folder, seed=0):
             moved = np.tile(boxes, (4, 1)) + rng.integers(-3, 4, (4 * len(boxes), 4))
             return prepare([np.array(image.crop(tuple(box))) for box in moved])[0], list(WORDS) * 4
 
-        _fit(recogniser, crops, steps=200, rate=4e-3)
+        _fit(recogniser, crops, steps=300, rate=6e-3)
     folder.mkdir()
     (folder / "doctr.json").write_text(json.dumps(CONFIG))
     torch.save(detector.state_dict(), folder / "detection.pt")

@@ -6,27 +6,27 @@ from eigen_ray.document import Page
 from eigen_ray.reading.ocr.engine import Engine, Pixels, Recognised
 
 _LEGIBLE = 0.85
-_LEAST_CONFIDENCE = 0.3
+_CLEAR_GAIN = 0.08
 _LEAST_SKEW = 0.3  # Degrees; less is noise in the boxes.
 
 
 def read_page(engine: Engine, image: Pixels) -> Page:
     """OCR an image. Boxes refer to the image as given, even if it had to be turned to be read."""
-    attempts = {0: engine(image)}
-    first = attempts[0]
+    first = words = engine(image)
+    turns, best = 0, _legibility(first, first)
     # Only a page that reads badly pays for more tries.
-    for turns in (1, 3, 2) if _mostly_tall(first) else (2, 1, 3):
-        if not first.texts or any(map(_reads_well, attempts.values())):
+    for attempt in (1, 3, 2) if _mostly_tall(first) else (2, 1, 3):
+        if not first.texts or best > _LEGIBLE:
             break
-        attempts[turns] = engine(np.ascontiguousarray(np.rot90(image, turns)))
-    turns = max(attempts, key=lambda turn: _merit(attempts[turn]) * (1 if turn else 1.2))
-    words = attempts[turns]
+        turned = engine(np.ascontiguousarray(np.rot90(image, attempt)))
+        if (legibility := _legibility(turned, first)) > best + _CLEAR_GAIN:
+            words, turns, best = turned, attempt, legibility
 
     height, width = image.shape[:2]
     corners, size = words.corners, np.array([height, width] if turns % 2 else [width, height])
     for _ in range(turns):
         corners, size = np.stack([size[1] - corners[..., 1], corners[..., 0]], -1), size[::-1]
-    page = Page.from_units(
+    return Page.from_units(
         width,
         height,
         words.texts,
@@ -35,7 +35,6 @@ def read_page(engine: Engine, image: Pixels) -> Page:
         confidence=words.confidence,
         angle=90 * turns + _skew(words),
     )
-    return page.take(np.flatnonzero(page.confidence >= _LEAST_CONFIDENCE))
 
 
 def _lengths(words: Recognised) -> np.ndarray:
@@ -52,14 +51,11 @@ def _mostly_tall(words: Recognised) -> bool:
     return bool(height[height > 2 * width].sum() > width[width > height].sum())
 
 
-def _merit(words: Recognised) -> float:
-    """How much was read with confidence."""
-    return float(_lengths(words) @ words.confidence**4)
-
-
-def _reads_well(words: Recognised) -> bool:
+def _legibility(words: Recognised, first: Recognised) -> float:
+    """The mean confidence of characters, marked down for finding few or finding them sideways."""
     lengths = _lengths(words)
-    return bool(lengths @ words.confidence > _LEGIBLE * lengths.sum()) and not _mostly_tall(words)
+    mean = lengths @ words.confidence / max(lengths.sum(), _lengths(first).sum() / 2, 1)
+    return float(mean / 2 if _mostly_tall(words) else mean)
 
 
 def _skew(words: Recognised) -> float:
