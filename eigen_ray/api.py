@@ -19,7 +19,7 @@ from eigen_ray.cluster.runner import Runner
 from eigen_ray.document import Document, documents_from_arrow
 from eigen_ray.evaluation.metrics import Evaluation, Metric, score_records
 from eigen_ray.extraction.extractor import Extractor
-from eigen_ray.extraction.model import Model, ModelCard, check_replaceable, writing_model
+from eigen_ray.extraction.model import Model, ModelCard, model_destination, writing_model
 from eigen_ray.labels.files import match_labels, read_labels
 from eigen_ray.labels.label import Label
 from eigen_ray.reading.ocr import OcrSettings
@@ -148,9 +148,8 @@ def train(
 ) -> Summary:
     """Learn a model folder. Documents without a label are the unlabelled pool."""
     with Runner(options) as runner:
-        kind, listing, folder = _open(type).kind, list_documents(documents), Path(out).absolute()
+        kind, listing, folder = _open(type).kind, list_documents(documents), model_destination(out)
         known = _labels(labels, kind.schema, listing)
-        check_replaceable(folder)
         fitter = Fitter(kind, settings or TrainingSettings(), workers, runner)
         settings, limits = fitter.settings, runner.options.limits
         work = runner.work_folder(Location.of(folder))
@@ -159,7 +158,9 @@ def train(
         summary = Summary(skipped=listing.skipped)
         inputs = _training_inputs(listing.inputs, known, settings, summary)
         reading = Read(_ocr(ocr, listing), limits, work)
-        corpus = Corpus(kind, _votes(runner, inputs, reading, Vote(kind, limits), summary), known)
+        taught = kind.without_rules() if settings.method == "supervised" else kind
+        voted = _votes(runner, inputs, reading, Vote(taught, limits), summary)
+        corpus = Corpus(taught, voted, known)
         if settings.early_stopping and settings.trains_tagger:
             corpus.hold_out(settings.seed)
         card = ModelCard(
@@ -214,8 +215,9 @@ def _training_inputs(
     """The labelled documents and a seeded sample of the rest; more would be read in vain."""
     pool = [item for item in inputs if item.id not in labels]
     pool.sort(key=lambda item: hashlib.sha256(f"{settings.seed} {item.id}".encode()).digest())
-    if unused := {item.id for item in pool[settings.pool_size :]}:
-        summary.skipped["beyond --pool-size"] = len(unused)
+    size = 0 if settings.method == "supervised" else settings.pool_size
+    if unused := {item.id for item in pool[size:]}:
+        summary.skipped["beyond --pool-size" if size else "unlabelled"] = len(unused)
     return [item for item in inputs if item.id not in unused]
 
 

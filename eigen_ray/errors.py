@@ -2,6 +2,12 @@
 
 from pydantic import ValidationError
 
+_PLAINER = {
+    "extra_forbidden": "unknown key; check its spelling",
+    "model_type": "expected keys with values",
+    "string_pattern_mismatch": "a name is made of letters, digits, spaces, _ and -",
+}
+
 
 class EigenRayError(Exception):
     """Something that the user can put right. The message names the culprit and the remedy."""
@@ -27,6 +33,5 @@ def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     place = ".".join(map(str, problem["loc"]))
     message = problem["msg"].removeprefix("Value error, ")
-    if problem["type"] == "extra_forbidden":
-        message = "unknown key; check its spelling"
+    message = _PLAINER.get(problem["type"], message)
     return f"{place}: {message}" if place else message

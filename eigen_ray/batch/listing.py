@@ -102,7 +102,14 @@ class _Lister:
         suffix = PurePosixPath(location.name).suffix.lower()
         inputs = self._listing.inputs
         if suffix in _WORD_FILE and (named or b'"pages"' in _head(location, 4096)):
-            inputs += _lines(location, source)
+            lines = _lines(location, source)
+            if named and not lines:
+                raise EigenRayError(
+                    f"{location} is not a word file. That is UTF-8 text with one JSON object a "
+                    "line, each with an `id` and `pages`."
+                )
+            inputs += lines
+            self._listing.skipped.update(() if lines else ["not a document"])
         elif named or _DOCUMENT.fullmatch(suffix) or _is_document(_head(location, 1024)):
             self._depths[len(inputs)] = depth
             inputs.append(Input("", source, location))
@@ -165,7 +172,7 @@ def _is_document(head: bytes) -> bool:
 
 
 def _lines(location: Location, source: str) -> list[Input]:
-    """A word file's documents. A bad line is listed too, to fail by itself when it is read."""
+    """A word file's documents, with any bad lines, which fail when read. None if all are bad."""
     inputs, end, any_sound = [], 0, False
     with io.BufferedReader(location.open(), 1 << 20) as file:
         for number, raw in enumerate(file, 1):
@@ -180,9 +187,4 @@ def _lines(location: Location, source: str) -> list[Input]:
                 heading = Heading(id=f"{source}:{number}")
             place = number, end - len(line), len(line)
             inputs.append(Input(heading.id, heading.source or source, location, "line", *place))
-    if inputs and not any_sound:
-        raise EigenRayError(
-            f"{location} is not a word file. That is UTF-8 text with one JSON object a line, "
-            "each with an `id` and `pages`."
-        )
-    return inputs
+    return inputs if any_sound else []

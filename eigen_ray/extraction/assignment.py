@@ -131,15 +131,14 @@ def _best_run(
     layout: Layout, chance: Floats, begins: Floats | None, cut: float
 ) -> tuple[float, range]:
     """The run of words with the greatest total log-odds, found from running sums."""
-    gain = logit(chance.clip(_EPSILON, 1 - _EPSILON)) - logit(max(cut, _EPSILON))
-    opening, closing = np.zeros(len(chance)), np.zeros(len(chance))
     if begins is None:
         # Votes do not add up along a run: the best supported one wins, not the longest.
         peak = int(chance.argmax())
         run = next(r for r in runs((chance >= cut).astype(int)) if peak in r)
         return float(chance[peak]), run
     begins = begins.clip(0.05, 0.95)
-    gain = gain + np.log1p(-begins)
+    gain = logit(chance.clip(_EPSILON, 1 - _EPSILON)) - logit(max(cut, _EPSILON))
+    gain += np.log1p(-begins)
     opening = logit(begins) - _MID_CELL_COST * ~layout.starts_cell
     closing = -_MID_CELL_COST * ~np.append(layout.starts_cell[1:], True)
     total = np.cumsum(gain)

@@ -15,7 +15,7 @@ from eigen_ray.errors import EigenRayError, first_problem
 from eigen_ray.reading.ocr import OcrSettings
 from eigen_ray.rules.document_type import DocumentType
 from eigen_ray.schema import Schema
-from eigen_ray.storage import replacing_folder
+from eigen_ray.storage import PathLike, replacing_folder
 
 Method = Literal["rules", "vote", "cage", "supervised", "eigen"]
 TAGGER_METHODS = ("supervised", "eigen")
@@ -83,13 +83,18 @@ def rule_names(kind: DocumentType) -> list[tuple[str, str | None]]:
     return [(rule.name, rule.field) for rule in kind.rules.rules]
 
 
-def check_replaceable(folder: Path) -> None:
-    """Refuse a place that holds anything but a model."""
+def model_destination(out: PathLike) -> Path:
+    """Where a model is to go, unless that place holds anything but a model."""
+    if ":/" in str(out):
+        raise EigenRayError("A model is a local folder. Give --out a path, and copy it afterwards.")
+    folder = Path(out).expanduser().resolve()
     if not folder.exists():
-        return
-    names = {path.name for path in folder.glob("[!.]*")} if folder.is_dir() else {folder.name}
+        return folder
+    names = {path.name for path in folder.iterdir()} if folder.is_dir() else {""}
+    names.discard(".DS_Store")
     if names and (CARD not in names or names - {CARD, AGGREGATOR, TAGGER, _RULES, _OCR}):
         raise EigenRayError(f"{folder} holds files that are not a model's. Choose another --out.")
+    return folder
 
 
 @contextmanager
@@ -110,7 +115,7 @@ def writing_model(folder: Path, kind: DocumentType, card: ModelCard) -> Iterator
             path.chmod((draft / _RULES).stat().st_mode)  # safetensors ignores the umask.
         card = card.model_copy(update={"weights": digest.hexdigest(), "rules": rule_names(kind)})
         (draft / CARD).write_text(card.model_dump_json(indent=2), encoding="utf-8")
-        check_replaceable(folder)
+        model_destination(folder)  # Someone may have used the place during a long run.
 
 
 def _read_card(path: Path) -> ModelCard:

@@ -3,6 +3,7 @@
 import logging
 import re
 from dataclasses import replace
+from decimal import Decimal
 
 from eigen_ray.errors import EigenRayError
 from eigen_ray.labels.label import Label
@@ -20,6 +21,8 @@ from eigen_ray.values import (
 log = logging.getLogger(__name__)
 
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
+_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]?\d\d?")
+_NOT_AS_IT_SEEMS = re.compile(r"^[#=]|\d ?(?i:k|m|bn|million)\b")  # Such as #DIV/0! and 12k.
 
 
 class Exact(str):
@@ -33,9 +36,14 @@ def type_values(labels: list[Label], schema: Schema, *, canonical: bool) -> list
     """
 
     def readings(kind: Kind, text: str) -> tuple[Reading, ...]:
-        certain = canonical or isinstance(text, Exact)
-        if kind in FREE_KINDS or (certain and kind in NUMERIC_KINDS and _DECIMAL.fullmatch(text)):
-            return (Reading(str(text)),)
+        if kind in FREE_KINDS:
+            return (Reading(" ".join(text.split())),)
+        if kind in NUMERIC_KINDS:
+            certain = canonical or isinstance(text, Exact)
+            if _EXPONENT.fullmatch(text) or (certain and _DECIMAL.fullmatch(text)):
+                return (Reading(format(Decimal(text), "f")),)
+            if _NOT_AS_IT_SEEMS.search(text) and kind != "measurement":
+                return ()
         return parse(kind, text, schema.locale)
 
     shown = learn_conventions(

@@ -20,3 +20,6 @@ class DocumentType:
         schema = schema or Schema.from_file(folder / "type.yaml")
         path = folder / "rules.py"
         return cls(schema, RuleSet(read_text(path) if path.exists() else "", schema, str(path)))
+
+    def without_rules(self) -> Self:
+        return type(self)(self.schema, RuleSet("", self.schema))

@@ -16,7 +16,7 @@ def pile(tmp_path, monkeypatch):
     for name in documents + clutter:
         path = tmp_path / "pile" / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(pdf() if name in documents else b'BMW {"id": "r1"}')
+        path.write_bytes(pdf() if name in documents else b'BMW {"pages": 1}')
 
 
 def ids(*given):

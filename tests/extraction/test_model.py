@@ -39,6 +39,9 @@ def test_a_folder_of_other_files_is_never_replaced(shop, backbone):
     with pytest.raises(EigenRayError, match="not a model's"):
         train(shop, backbone, out="shop", method="vote")
     assert (shop.type / "type.yaml").exists()
+    (shop.folder / "repository/.git").mkdir(parents=True)
+    with pytest.raises(EigenRayError, match="not a model's"):
+        train(shop, backbone, out="repository", method="vote")
 
 
 def test_a_damaged_or_newer_model_says_so(shop, backbone):

@@ -100,6 +100,15 @@ def test_a_mistyped_value_and_a_stray_row_are_reported(tmp_path, caplog):
     assert "The first is 'z'" in caplog.text
 
 
+@pytest.mark.parametrize("text", ["#DIV/0!", "12k", "9.00 or 8.00"])
+def test_what_only_holds_a_number_is_not_taken_for_it(tmp_path, caplog, text):
+    assert read(tmp_path, f"id,total\na,{text}\nb,1.5E+03") == {
+        "a": {"total": [text]},
+        "b": {"total": ["1500"]},
+    }
+    assert f"row 2: the total {text!r} is not a valid amount" in caplog.text
+
+
 def test_a_name_that_two_folders_share_is_refused():
     assert list(match_labels([Label("r2.jpg")], {"may/r1", "june/r2"})) == ["june/r2"]
     with pytest.raises(EigenRayError, match="could be"):
