@@ -97,12 +97,14 @@ class Isolated(Generic[Request, Part]):
         end = time.monotonic() + seconds
         while not connection.poll(min(seconds, _WATCH_SECONDS)):
             if time.monotonic() > end:
-                failure = "timed out", f"no page done in {seconds:g} s; --deadline allows more"
+                failure = "timed out", f"no progress in {seconds:g} s; see --deadline"
             elif psutil.Process(process.pid).memory_info().rss > self._gigabytes * 1e9:
                 failure = "too large", f"over {self._gigabytes:g} GB of memory; raise --max-memory"
             else:
                 continue
             self.close()
+            if not self._ready:
+                raise EigenRayError(f"A worker cannot start: {failure[1]}.")
             raise DocumentError(*failure)
         return connection.recv()
 

@@ -25,11 +25,10 @@ class Extractor:
         try:
             self._score = _load_tagger(model) if model.card.uses_tagger else _load_voting(model)
         except (EigenRayError, OSError, SafetensorError) as error:
-            cause = error.__cause__ or error
             raise EigenRayError(
-                f"The weights in {model.folder} are missing or damaged ({cause}). "
+                f"The weights in {model.folder} are missing or damaged. "
                 "Copy the whole model again, to a place that every node can see."
-            ) from None
+            ) from error
         model.check_unchanged()
 
     def __call__(self, document: Document) -> Record:

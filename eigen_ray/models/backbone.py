@@ -36,7 +36,10 @@ def load_backbone(name: str, layers: int | None = None) -> tuple[Any, Any]:
             name, config=config, dtype=torch.float32, local_files_only=local
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, local_files_only=local)
+        if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers says nothing of this.
+            raise OSError("Its tokenizer's files are missing.")
         tokenizer.backend_tokenizer.no_padding()
+        tokenizer.backend_tokenizer.no_truncation()
         return encoder, tokenizer
 
     # What is on disk comes first, so that a machine with the weights contacts nothing.

@@ -35,6 +35,16 @@ def test_a_model_of_any_method_works_alone_in_another_place(shop, backbone, tmp_
     assert record.fields["date"].value == values["date"]
 
 
+def test_retraining_redoes_the_records(shop, backbone):
+    def done(seed):
+        model = train(shop, backbone, steps=2, seed=seed)
+        return eigen_ray.extract_to(
+            model, shop.words([1, 2], "two.jsonl"), shop.folder / "out"
+        ).done
+
+    assert [done(seed=0), done(seed=0), done(seed=1)] == [2, 0, 2]
+
+
 def test_a_folder_of_other_files_is_never_replaced(shop, backbone):
     with pytest.raises(EigenRayError, match="not a model's"):
         train(shop, backbone, out="shop", method="vote")

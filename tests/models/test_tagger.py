@@ -45,6 +45,12 @@ def test_each_architecture_tags_every_word_uses_boxes_and_survives_saving(tmp_pa
     np.testing.assert_array_equal(Tagger.load(tmp_path / "saved").predict(layout)[0], classes)
 
 
+def test_a_backbone_without_its_vocabulary_is_refused(tmp_path):
+    (tiny_backbone(tmp_path) / "tokenizer.json").unlink()
+    with pytest.raises(EigenRayError, match="tokenizer"):
+        load_backbone(str(tmp_path))
+
+
 def test_a_backbone_without_layout_is_refused(tmp_path):
     with pytest.raises(EigenRayError, match=r"is a bert model\. .* layoutlm, layoutlmv3, bros"):
         load_backbone(str(tiny_backbone(tmp_path, "bert")))

@@ -33,11 +33,12 @@ def test_a_field_without_a_rule_is_learnt_whatever_the_number_of_rules(shop, bac
     assert min(learnt["clerk"], learnt["date"]) >= 0.9
 
 
-def test_the_tagger_learns_a_field_from_rules_on_unlabelled_documents(shop, backbone):
+def test_the_tagger_learns_a_field_from_rules_on_unlabelled_documents(shop, backbone, caplog):
     labels = shop.labels(range(10))
     # No labelled date is on its page, so the labels teach nothing about dates.
     labels.write_text(labels.read_text().replace('"date": "2024', '"date": "1999'))
     assert scores(shop, trained(shop, tiny_settings(backbone), labels=labels))["date"] >= 0.9
+    assert "line 3: the date of 's002' is not found on its pages" in caplog.text
 
 
 @pytest.mark.parametrize("architecture", ["layoutlmv3", "bros"])

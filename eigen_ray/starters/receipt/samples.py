@@ -11,6 +11,7 @@ from eigen_ray.starters.printing import Line, Sample, print_lines
 _NAMES = ["Amber", "Birch", "Copper", "Delta", "Ember", "Falcon", "Granite", "Harbour", "Maple"]
 _PLACES = ["Gate", "Hill", "Bridge", "Park", "Field", "Corner", "Valley", "Point"]
 _TRADES = ["Grocers", "Hardware", "Books", "Bakery", "Coffee House", "Pharmacy", "Stationers"]
+_CASES: list[Callable[[str], str]] = [str, str.upper]
 _FORMS = ["", "", " Ltd", " Limited", " LLC", " Inc"]
 _STREETS = ["Street", "Road", "Avenue", "Lane", "Drive", "Parade", "Crescent"]
 _TOWNS = ["Northwick", "Eastmere", "Southby", "Westford", "Ashcombe", "Oakmouth", "Riverton"]
@@ -21,7 +22,7 @@ _TOTALS = ["Total", "Total", "Grand total", "Amount due", "Total to pay", "Balan
 
 def sample(seed: int) -> Sample:
     rng = Random(seed)
-    case: Callable[[str], str] = rng.choice([str, str.upper])
+    case = rng.choice(_CASES)
     company = (
         f"{rng.choice(_NAMES)} {rng.choice(_PLACES)} {rng.choice(_TRADES)}{rng.choice(_FORMS)}"
     )

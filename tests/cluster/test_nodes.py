@@ -1,4 +1,4 @@
-"""Extraction on a cluster of several nodes, with parts of it killed in mid-run."""
+"""Jobs on a cluster of several nodes, with parts of it killed in mid-run."""
 
 import subprocess
 from contextlib import suppress
@@ -12,6 +12,7 @@ from eigen_ray import RunOptions
 from eigen_ray.cluster.session import no_cloud_probe, private_environment
 from tests.support.backbones import tiny_settings
 from tests.support.commands import COMMAND, json_lines, run, wait_until
+from tests.support.shop import sale
 
 pytestmark = pytest.mark.slow
 COUNT = 160
@@ -91,6 +92,19 @@ def job(shop, cluster):
     yield job
     job.driver.kill()
     job.driver.communicate()
+
+
+def test_training_spans_the_nodes_of_the_cluster_in_ray_address(
+    shop, cluster, backbone, monkeypatch
+):
+    monkeypatch.setenv("RAY_ADDRESS", cluster.address)
+    words, model = shop.words(range(12)), shop.folder / "model"
+    command = "train", shop.type, words, "--labels", shop.labels(range(6)), "--out", model
+    command += "--backbone", backbone, "--learning-rate", 2e-3, "--steps", 80
+    assert "the cluster has 2 CPUs" in run(*command, "--workers", 3, status=2).stderr
+    run(*command, "--workers", 2)
+    document, values = sale(100)
+    assert eigen_ray.load(model)(document).fields["date"].value == values["date"]
 
 
 def test_an_actor_is_killed(job):
