@@ -206,7 +206,8 @@ def _ocr(chosen: OcrSettings | None, listing: Listing) -> OcrSettings:
 
 
 def _labels(path: PathLike, schema: Schema, listing: Listing) -> dict[str, Label]:
-    return match_labels(read_labels(path, schema), {item.id: item for item in listing.inputs})
+    paths = {item.id: str(item.location) for item in listing.inputs}
+    return match_labels(read_labels(path, schema), paths)
 
 
 def _training_inputs(

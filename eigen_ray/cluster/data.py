@@ -48,7 +48,7 @@ def run_on_ray(inputs: pa.Table, steps: Sequence[Step]) -> Iterator[pa.Table]:
         try:
             for table in _pipeline(inputs, steps):
                 if _FATAL in table.column_names:
-                    raise EigenRayError(table[_FATAL][0].as_py())
+                    raise EigenRayError(table[_FATAL].drop_null()[0].as_py())
                 done += table["id"].to_pylist()
                 yield table
             return

@@ -2,9 +2,9 @@
 
 import json
 import logging
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import Annotated, Any
 from unicodedata import normalize
 
@@ -18,6 +18,8 @@ from eigen_ray.schema import Schema
 from eigen_ray.storage import Location, PathLike, read_text
 
 log = logging.getLogger(__name__)
+
+_EXTENSION = re.compile(r"\.[A-Za-z]{3,4}$")
 
 
 class _Line(BaseModel):
@@ -42,20 +44,28 @@ def read_labels(path: PathLike, schema: Schema) -> list[Label]:
     return type_values(labels, schema, canonical=in_json)
 
 
-def match_labels(labels: list[Label], ids: Collection[str]) -> dict[str, Label]:
-    """Labels by the id of their document. A label may give the file's name, extension and all."""
+def match_labels(labels: list[Label], paths: Mapping[str, str]) -> dict[str, Label]:
+    """Labels by the id of their document. `paths` gives each document's file, by id."""
     by_name: dict[str, list[str]] = {}
-    for id in ids:
-        by_name.setdefault(id.rpartition("/")[2], []).append(id)
+    for id in paths:
+        by_name.setdefault(_EXTENSION.sub("", id.rpartition("/")[2]), []).append(id)
+
+    def named(given: str) -> list[str]:
+        """An id, with or without an extension; else any ending of a file's path."""
+        given = normalize("NFC", given).replace("\\", "/").removeprefix("./").lstrip("/")
+        bare = _EXTENSION.sub("", given)
+        if ids := [id for id in (given, bare) if id in paths]:
+            return ids[:1]
+        return [
+            id
+            for id in by_name.get(bare.rpartition("/")[2], ())
+            if _EXTENSION.sub("", normalize("NFC", paths[id])).endswith(f"/{bare}")
+        ]
+
     matched: dict[str, Label] = {}
     strays = []
     for label in labels:
-        given = normalize("NFC", label.id).replace("\\", "/")
-        spellings = [given, given.removesuffix(PurePosixPath(given).suffix)]
-        # A path may start above the folder that ids count from, or be only the last part of one.
-        tails = [s.split("/", cut)[-1] for cut in range(given.count("/") + 1) for s in spellings]
-        found = [id for id in (label.id, *tails) if id in ids][:1]
-        found = found or [id for name in dict.fromkeys(spellings) for id in by_name.get(name, ())]
+        found = [label.id] if label.id in paths else named(label.id)
         if len(found) > 1:
             raise EigenRayError(
                 f"{label.place}: {label.id!r} could be {found[0]!r} or {found[1]!r}. Give one."
@@ -72,7 +82,7 @@ def match_labels(labels: list[Label], ids: Collection[str]) -> dict[str, Label]:
     if not matched:
         raise EigenRayError(
             f"No label names any of the documents: {strays[0].place} has {strays[0].id!r}, "
-            f"and the documents have ids like {next(iter(ids))!r}. Make them agree."
+            f"and the documents have ids like {next(iter(paths))!r}. Make them agree."
         )
     if strays:
         log.warning(

@@ -21,9 +21,10 @@ def load_backbone(name: str, layers: int | None = None) -> tuple[Any, Any]:
     import transformers
 
     transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
 
     def load(local: bool) -> tuple[Any, Any]:
+        if not local:  # A download is long enough to show.
+            transformers.logging.enable_progress_bar()
         config = transformers.AutoConfig.from_pretrained(name, local_files_only=local)
         if config.model_type not in BOX_GRIDS:
             raise EigenRayError(
@@ -43,11 +44,14 @@ def load_backbone(name: str, layers: int | None = None) -> tuple[Any, Any]:
         return encoder, tokenizer
 
     # What is on disk comes first, so that a machine with the weights contacts nothing.
+    transformers.logging.disable_progress_bar()
     for local in (True, False):
         try:
             return load(local)
         except (OSError, ValueError) as error:
             cause = str(error).partition("\n")[0]
+        finally:
+            transformers.logging.disable_progress_bar()
     raise EigenRayError(
         f"Cannot load the backbone {name!r}: {cause} "
         "Give --backbone a Hugging Face model that this machine can reach, or a folder."

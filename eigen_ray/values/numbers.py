@@ -36,6 +36,7 @@ _MEANINGS = {
 }
 # Babel lists these only under their home locales, but they are printed everywhere.
 _LOCAL_SYMBOLS = {"RM": "MYR", "Rp": "IDR", "S$": "SGD", "US$": "USD", "zł": "PLN", "Kč": "CZK"}
+_WITHOUT_FRACTIONS = {"IDR", "JPY", "¥", "KRW", "VND", "CLP"}  # So 11.000 is eleven thousand.
 _SHARED_SYMBOLS = ("$", "¥", "Rs", "kr", "Fr")
 _WORDS_OR_CODES = {"ALL", "TOP", "CUP", "PEN", "GEL", "BOB", "MOP", "TRY", "SOS", "MAD", "BHD"}
 
@@ -114,6 +115,8 @@ def _find(text: str, locale: str | None) -> Iterator[Match]:
             Reading(f"-{r.value}" if negative and Decimal(r.value) else r.value, r.assumes, details)
             for r in read_figures(figures)
         )
+        if symbol and details["currency"] in _WITHOUT_FRACTIONS:
+            readings = readings[:1]
         if readings:
             start = before.start() if bracketed else before.start("rest")
             trailing = after["currency"] and before["currency"]

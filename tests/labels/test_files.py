@@ -18,7 +18,7 @@ CLEAN = {
 def read(tmp_path, text, name="labels.csv", schema=SCHEMA):
     path = tmp_path / name
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
-    labels = match_labels(read_labels(path, schema), {"a", "b", "c"})
+    labels = match_labels(read_labels(path, schema), {id: f"/scans/{id}.jpg" for id in "abc"})
     return {id: label.fields for id, label in labels.items()}
 
 
@@ -110,6 +110,12 @@ def test_what_only_holds_a_number_is_not_taken_for_it(tmp_path, caplog, text):
 
 
 def test_a_name_that_two_folders_share_is_refused():
-    assert list(match_labels([Label("r2.jpg")], {"may/r1", "june/r2"})) == ["june/r2"]
+    paths = {id: f"/scans/{id}.jpg" for id in ("may/r1", "june/r1", "june/r2")}
+    assert list(match_labels([Label("r2.jpg")], paths)) == ["june/r2"]
     with pytest.raises(EigenRayError, match="could be"):
-        match_labels([Label("r1")], {"may/r1", "june/r1"})
+        match_labels([Label("r1")], paths)
+
+
+def test_a_label_for_a_namesake_in_another_folder_is_not_used():
+    labels = [Label("june/r1.jpg", {"total": ["1"]}), Label("may/r1.jpg", {"total": ["2"]})]
+    assert match_labels(labels, {"r1": "/scans/may/r1.jpg"})["r1"].fields == {"total": ["2"]}

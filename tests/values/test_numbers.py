@@ -20,6 +20,7 @@ def values(kind, text, locale=None):
         *((text, "1234.50") for text in ["1,234.50", "1.234,50", "1 234,50", "1'234.50"]),
         ("1\u202f234,50 €", "1234.50"),
         ("1,23,456.00", "123456.00"),
+        ("Rp 11.000", "11000"),
         ("RM9.00", "9.00"),
         ("TOTAL:9.00", "9.00"),
         ("RM .40", "0.40"),
@@ -44,8 +45,8 @@ def test_other_figures_are_not_amounts(text):
 
 
 def test_a_bare_group_of_three_has_two_readings_until_a_locale_settles_it():
-    assert values("amount", "Rp 11.000") == ["11000", "11.000"]
-    assert values("amount", "Rp 11.000", "id_ID") == ["11000"]
+    assert values("amount", "€ 11.000") == ["11000", "11.000"]
+    assert values("amount", "€ 11.000", "de_DE") == ["11000"]
     assert values("amount", "1,234", "de_DE") == ["1.234"]
 
 
