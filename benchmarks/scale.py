@@ -1,7 +1,7 @@
 """Time a document and peak memory of `extract` as the number of documents grows.
 
-Inputs are copies of the files in FOLDER. Each copy has a few bytes of its own at the end, so that
-none is spared by the cache of read text.
+Inputs are copies of the files in PDFS, with every fortieth taken from SCANS. Each copy has a few
+bytes of its own at the end, so that none is spared by the cache of read text.
 """
 
 import argparse
@@ -15,12 +15,16 @@ import pyarrow.dataset
 
 from benchmarks.measuring import run_command
 
+_SCAN_EVERY = 40
 
-def measure(model: str, originals: list[Path], count: int) -> dict:
+
+def measure(model: str, pdfs: Path, scans: Path, count: int) -> dict:
+    digital, scanned = (cycle(sorted(folder.iterdir())) for folder in (pdfs, scans))
     with tempfile.TemporaryDirectory() as scratch:
         pile, out = Path(scratch, "pile"), Path(scratch, "records")
         pile.mkdir()
-        for number, original in zip(range(count), cycle(originals)):
+        for number in range(count):
+            original = next(digital if number % _SCAN_EVERY else scanned)
             copy = pile / f"{number:06}{original.suffix}"
             copy.write_bytes(original.read_bytes() + f"\n%{number}\n".encode())
         started = time.monotonic()
@@ -40,11 +44,12 @@ def measure(model: str, originals: list[Path], count: int) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="a model, a type or a starter")
-    parser.add_argument("folder", type=Path, help="PDFs or JPEGs to copy")
+    parser.add_argument("pdfs", type=Path, help="a folder of digital PDFs")
+    parser.add_argument("scans", type=Path, help="a folder of JPEGs")
     parser.add_argument("--counts", nargs="+", type=int, default=[2000, 20000])
     args = parser.parse_args()
     for count in args.counts:
-        print(json.dumps(measure(args.model, sorted(args.folder.iterdir()), count)), flush=True)
+        print(json.dumps(measure(args.model, args.pdfs, args.scans, count)), flush=True)
 
 
 if __name__ == "__main__":

@@ -14,8 +14,10 @@ _SIZES = {"num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size":
 
 def tiny_backbone(folder, architecture="layoutlm"):
     if architecture == "layoutlmv3":
+        merges = list(dict.fromkeys((f"Ġ{w[:n]}", w[n]) for w in _WORDS for n in range(len(w))))
         pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(ByteLevel.alphabet())]
-        tokenizer = transformers.LayoutLMv3Tokenizer(vocab=_numbered(pieces), merges=[])
+        pieces += ["".join(pair) for pair in merges]
+        tokenizer = transformers.LayoutLMv3Tokenizer(vocab=_numbered(pieces), merges=merges)
         extra = {"coordinate_size": 8, "shape_size": 16, "max_position_embeddings": 514}
     else:
         letters = string.ascii_lowercase + string.digits
@@ -27,7 +29,10 @@ def tiny_backbone(folder, architecture="layoutlm"):
     )
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
-        transformers.AutoModel.from_config(config).save_pretrained(folder)
+        model = transformers.AutoModel.from_config(config)
+    # As after pretraining, what a word is should outweigh where it is.
+    model.get_input_embeddings().weight.data *= 10
+    model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
 

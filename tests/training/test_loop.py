@@ -29,7 +29,7 @@ def scores(shop, model):
 @pytest.mark.parametrize("count", [0, 1, 2, 3])
 def test_a_field_without_a_rule_is_learnt_whatever_the_number_of_rules(shop, backbone, count):
     (shop.type / "rules.py").write_text("@".join(RULES.split("@")[: count + 1]))
-    learnt = scores(shop, trained(shop, tiny_settings(backbone, steps=250)))
+    learnt = scores(shop, trained(shop, tiny_settings(backbone)))
     assert min(learnt["clerk"], learnt["date"]) >= 0.9
 
 
