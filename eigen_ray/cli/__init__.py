@@ -1,6 +1,7 @@
 """The `eigen-ray` command."""
 
 import os
+import signal
 import sys
 
 from pydantic import ValidationError
@@ -13,6 +14,8 @@ from eigen_ray.errors import EigenRayError, first_problem
 def main() -> None:
     """Exit 0 when all is done, 1 when some documents failed, and 2 when it could not run."""
     show_warnings()
+    # Unwinding saves finished records, stops Ray and deletes its logs; the default would not.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app()
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
