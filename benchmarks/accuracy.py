@@ -24,23 +24,40 @@ def draw(labels: Path, count: int, seed: int, files: Path | None) -> str:
     return "".join(f"{lines[id]}\n" for id in ranked[:count])
 
 
+def documents_of(dataset: Path, split: str, files: bool = False) -> Path:
+    words = dataset / f"{split}.words.jsonl"
+    return words if words.exists() and not files else dataset / f"{split}.files"
+
+
+def source_options(args: argparse.Namespace, folder: Path) -> list:
+    if not args.source:
+        return []
+    source, file = args.source.absolute(), folder / "source.yaml"
+    places = TYPES / source.name, documents_of(source, "train"), source / "train.labels.jsonl"
+    file.write_text(
+        json.dumps(dict(zip(("type", "docs", "labels"), map(str, places), strict=True)))
+    )
+    return ["--source", file, "--transfer", args.transfer]
+
+
 def measure(args: argparse.Namespace, method: str, seed: int) -> dict:
-    kind = "files" if args.files else "words.jsonl"
-    folder = args.out / f"{args.dataset.name}-{kind[:5]}-{args.labels}-{method}-{seed}"
+    train, dev = (documents_of(args.dataset, split, args.files) for split in ("train", "dev"))
+    regime = f"-{args.transfer}-{args.source.name}" if args.source else ""
+    form = "files" if train.is_dir() else "words"
+    folder = args.out / f"{args.dataset.name}-{form}-{args.labels}-{method}{regime}-{seed}"
     result = folder / "result.json"
     if result.exists():
         return json.loads(result.read_text())
     folder.mkdir(parents=True, exist_ok=True)
-    train, dev = (args.dataset / f"{split}.{kind}" for split in ("train", "dev"))
     labels, model = folder / "labels.jsonl", folder / "model"
-    drawn = draw(args.dataset / "train.labels.jsonl", args.labels, seed, args.files and train)
+    drawn = draw(args.dataset / "train.labels.jsonl", args.labels, seed, train.is_dir() and train)
     labels.write_text(drawn, "utf-8")
-    work = ["--work", args.out / "work"]
+    work = ["--work", args.out / "work", *["--no-ray"] * args.no_ray]
 
     started = time.monotonic()
     _, memory = run_command(
         *("train", TYPES / args.dataset.name, train, "--labels", labels, "--out", model),
-        *("--method", method, "--seed", seed, *work),
+        *("--method", method, "--seed", seed, *work, *source_options(args, folder)),
     )
     seconds = time.monotonic() - started
     scores, _ = run_command(
@@ -58,6 +75,9 @@ def main() -> None:
     parser.add_argument("--labels", type=int, default=6)
     parser.add_argument("--methods", nargs="+", default=["eigen"])
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("--source", type=Path, help="a data set to transfer from")
+    parser.add_argument("--transfer", default="multi-domain")
+    parser.add_argument("--no-ray", action="store_true")
     parser.add_argument("--out", type=Path, default=Path("runs"))
     args = parser.parse_args()
     for method in args.methods:

@@ -11,18 +11,21 @@ from eigen_ray.api import (
     read,
     read_to,
     train,
+    train_many,
 )
 from eigen_ray.cluster.options import RunOptions
 from eigen_ray.errors import EigenRayError
 from eigen_ray.reading.limits import Limits
 from eigen_ray.reading.ocr import OcrSettings
 from eigen_ray.training.settings import TrainingSettings
+from eigen_ray.training.sources import Source
 
 __all__ = [
     "EigenRayError",
     "Limits",
     "OcrSettings",
     "RunOptions",
+    "Source",
     "TrainingSettings",
     "analyse_rules",
     "evaluate",
@@ -34,4 +37,5 @@ __all__ = [
     "read",
     "read_to",
     "train",
+    "train_many",
 ]

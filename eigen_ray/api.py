@@ -1,25 +1,27 @@
 """The public functions. Each command is one of them, with arguments and messages around it."""
 
-import hashlib
 import logging
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from eigen_ray import starters
-from eigen_ray.batch.inputs import Input
 from eigen_ray.batch.listing import Documents, Listing, list_documents
 from eigen_ray.batch.output import Output
-from eigen_ray.batch.steps import Extract, Read, Step, Vote
+from eigen_ray.batch.steps import Extract, Read, Step
 from eigen_ray.batch.store import Manifest, Store
+from eigen_ray.batch.studies import Assess, Vote
 from eigen_ray.batch.summary import Summary
-from eigen_ray.cluster.fitting import Fitter
+from eigen_ray.cluster.learning import Pile, learn, votes
 from eigen_ray.cluster.options import RunOptions
 from eigen_ray.cluster.runner import Runner
 from eigen_ray.document import Document, documents_from_arrow
-from eigen_ray.evaluation.metrics import Evaluation, Metric, score_records
+from eigen_ray.errors import EigenRayError
+from eigen_ray.evaluation.assessment import sum_up
+from eigen_ray.evaluation.metrics import Evaluation, Metric, metric_for
 from eigen_ray.extraction.extractor import Extractor
-from eigen_ray.extraction.model import Model, ModelCard, model_destination, writing_model
+from eigen_ray.extraction.model import Model, model_destination
 from eigen_ray.labels.files import match_labels, read_labels
 from eigen_ray.labels.label import Label
 from eigen_ray.reading.ocr import OcrSettings
@@ -27,8 +29,8 @@ from eigen_ray.record import Record, records_from_arrow
 from eigen_ray.rules.analysis import RuleReport, VoteTally
 from eigen_ray.schema import Schema
 from eigen_ray.storage import Location, PathLike
-from eigen_ray.training.corpus import Corpus, VotedDocument, align_and_report
 from eigen_ray.training.settings import TrainingSettings
+from eigen_ray.training.sources import Source
 
 log = logging.getLogger(__name__)
 
@@ -83,9 +85,12 @@ def extract(
     with Runner(options) as runner:
         opened, listing, summary = _open(model), list_documents(documents), summary or Summary()
         summary.skipped += listing.skipped
-        for record in _records(runner, opened, listing.inputs, ocr):
-            summary.count(record.id, record.error)
-            yield record
+        limits = runner.options.limits
+        steps = [Read(ocr or opened.ocr, limits, runner.work_folder()), Extract(opened, limits)]
+        for table in runner.run(listing.inputs, steps):
+            for record in records_from_arrow(table):
+                summary.count(record.id, record.error)
+                yield record
 
 
 def extract_to(
@@ -124,14 +129,15 @@ def analyse_rules(
 ) -> RuleReport:
     """Each rule's coverage, overlap and conflict and, given labels, its precision."""
     with Runner(options) as runner:
-        model, listing = _open(type), list_documents(documents)
-        kind, limits = model.kind, runner.options.limits
-        known = _labels(labels, kind.schema, listing) if labels else {}
-        reading = Read(ocr or model.ocr, limits, runner.work_folder())
-        tally, summary = VoteTally(kind.rules), Summary()
-        for voted in _votes(runner, listing.inputs, reading, Vote(kind, limits), summary):
-            label = known.get(voted.document.id)
-            tally.add(voted.votes, align_and_report(label, voted.document, kind) if label else None)
+        model, listing, summary = _open(type), list_documents(documents), Summary()
+        known = _labels(labels, model.kind.schema, listing) if labels else {}
+        pile, tally = (
+            Pile(model.kind, listing, known, ocr or model.ocr),
+            VoteTally(model.kind.rules),
+        )
+        voting = Vote(model.kind, known, runner.options.limits, candidates=False)
+        for voted in votes(runner, pile, listing.inputs, voting, runner.work_folder(), summary):
+            tally.add(voted.votes, voted.alignment)
         return tally.report(summary.errors)
 
 
@@ -141,40 +147,43 @@ def train(
     *,
     labels: PathLike,
     out: PathLike,
+    sources: Sequence[Source | PathLike] = (),
     settings: TrainingSettings | None = None,
     workers: int | None = None,
     ocr: OcrSettings | None = None,
     options: RunOptions | None = None,
 ) -> Summary:
-    """Learn a model folder. Documents without a label are the unlabelled pool."""
-    with Runner(options) as runner:
-        kind, listing, folder = _open(type).kind, list_documents(documents), model_destination(out)
-        known = _labels(labels, kind.schema, listing)
-        fitter = Fitter(kind, settings or TrainingSettings(), workers, runner)
-        settings, limits = fitter.settings, runner.options.limits
-        work = runner.work_folder(Location.of(folder))
-        assert work is not None, "there is an output to put it beside"
+    """Learn a model folder. Documents without a label are the unlabelled pool.
 
-        summary = Summary(skipped=listing.skipped)
-        inputs = _training_inputs(listing.inputs, known, settings, summary)
-        reading = Read(_ocr(ocr, listing), limits, work)
-        taught = kind.without_rules() if settings.method == "supervised" else kind
-        voted = _votes(runner, inputs, reading, Vote(taught, limits), summary)
-        corpus = Corpus(taught, voted, known)
-        if settings.early_stopping and settings.trains_tagger:
-            corpus.hold_out(settings.seed)
-        card = ModelCard(
-            type=kind.schema,
-            method=settings.method,
-            ocr=reading.ocr,
-            conventions=dict(corpus.conventions()),
-            thresholds=corpus.thresholds(),
-            training=settings.model_dump()
-            | {"labelled": len(corpus.labelled), "unlabelled": len(corpus.pool)},
-        )
-        with writing_model(folder, kind, card) as draft:
-            fitter.fit(corpus, work, draft)
-        return summary
+    `sources` are other labelled types to learn from, or the YAML files that name them.
+    """
+    with Runner(options) as runner:
+        targets = {model_destination(out): _pile(Source(type, documents, labels), ocr)}
+        return _learn(runner, targets, sources, settings, workers, ocr, next(iter(targets)))
+
+
+def train_many(
+    targets: Sequence[Source | PathLike],
+    *,
+    out: PathLike,
+    sources: Sequence[Source | PathLike] = (),
+    settings: TrainingSettings | None = None,
+    workers: int | None = None,
+    ocr: OcrSettings | None = None,
+    options: RunOptions | None = None,
+) -> Summary:
+    """Train the shared stage once, then each target's model side by side, as `out`/its name."""
+    with Runner(options) as runner:
+        piles: dict[Path, Pile] = {}
+        for pile in (_pile(Source.of(target), ocr) for target in targets):
+            name = pile.kind.schema.name
+            if piles.setdefault(model_destination(f"{out}/{name}"), pile) is not pile:
+                raise EigenRayError(
+                    f"Two targets are called {name!r}. Rename one in its type.yaml."
+                )
+        if not piles:
+            raise EigenRayError("There is nothing to train. Name a target.")
+        return _learn(runner, piles, sources, settings, workers, ocr, Path(out))
 
 
 def evaluate(
@@ -190,8 +199,13 @@ def evaluate(
     with Runner(options) as runner:
         opened, listing = _open(model), list_documents(documents)
         known = _labels(labels, opened.kind.schema, listing)
-        records = _records(runner, opened, [i for i in listing.inputs if i.id in known], ocr)
-        return score_records(records, known, opened.kind.schema, metric)
+        metric, limits = metric or metric_for(known), runner.options.limits
+        assessing = Assess(opened, known, metric, limits)
+        steps = [Read(ocr or opened.ocr, limits, runner.work_folder()), assessing]
+        tables = runner.run([item for item in listing.inputs if item.id in known], steps)
+        return sum_up(
+            chain.from_iterable(map(assessing.unpack, tables)), known, opened.kind.schema, metric
+        )
 
 
 def _open(model: PathLike) -> Model:
@@ -210,35 +224,26 @@ def _labels(path: PathLike, schema: Schema, listing: Listing) -> dict[str, Label
     return match_labels(read_labels(path, schema), paths)
 
 
-def _training_inputs(
-    inputs: list[Input], labels: dict[str, Label], settings: TrainingSettings, summary: Summary
-) -> list[Input]:
-    """The labelled documents and a seeded sample of the rest; more would be read in vain."""
-    pool = [item for item in inputs if item.id not in labels]
-    pool.sort(key=lambda item: hashlib.sha256(f"{settings.seed} {item.id}".encode()).digest())
-    size = 0 if settings.method == "supervised" else settings.pool_size
-    if unused := {item.id for item in pool[size:]}:
-        summary.skipped["beyond --pool-size" if size else "unlabelled"] = len(unused)
-    return [item for item in inputs if item.id not in unused]
+def _pile(source: Source, ocr: OcrSettings | None) -> Pile:
+    kind, listing = _open(source.type).kind, list_documents(source.docs)
+    return Pile(kind, listing, _labels(source.labels, kind.schema, listing), _ocr(ocr, listing))
 
 
-def _records(
-    runner: Runner, model: Model, inputs: Sequence[Input], ocr: OcrSettings | None
-) -> Iterator[Record]:
-    limits = runner.options.limits
-    steps = [Read(ocr or model.ocr, limits, runner.work_folder()), Extract(model, limits)]
-    for table in runner.run(inputs, steps):
-        yield from records_from_arrow(table)
-
-
-def _votes(
-    runner: Runner, inputs: Sequence[Input], reading: Read, voting: Vote, summary: Summary
-) -> Iterator[VotedDocument]:
-    for table in runner.run(inputs, [reading, voting]):
-        for voted in voting.unpack(table):
-            summary.count(voted.document.id, voted.document.error)
-            if not voted.document.error:
-                yield voted
+def _learn(
+    runner: Runner,
+    targets: dict[Path, Pile],
+    sources: Sequence[Source | PathLike],
+    settings: TrainingSettings | None,
+    workers: int | None,
+    ocr: OcrSettings | None,
+    out: Path,
+) -> Summary:
+    settings = settings or TrainingSettings()
+    settings.expect_sources(len(sources))
+    piles = [_pile(Source.of(source), ocr) for source in sources if settings.transfer != "scratch"]
+    work = runner.work_folder(Location.of(out))
+    assert work is not None, "there is an output to put it beside"
+    return learn(runner, targets, piles, settings, workers, work)
 
 
 def _update(

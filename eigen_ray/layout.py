@@ -55,12 +55,13 @@ class Layout:
         return "".join(text + " \t\n"[kind] for text, kind in zip(self.texts, breaks, strict=True))
 
     @cached_property
-    def _offsets(self) -> list[int]:
+    def offsets(self) -> list[int]:
+        """Where each word starts in `text`."""
         return np.cumsum([0, *(len(text) + 1 for text in self.texts)]).tolist()
 
     def words_at(self, start: int, end: int) -> range:
         """The words that a stretch of `text` touches."""
-        return range(bisect(self._offsets, start + 1) - 1, bisect(self._offsets, end - 1))
+        return range(bisect(self.offsets, start + 1) - 1, bisect(self.offsets, end - 1))
 
 
 def runs(groups: Indices) -> list[range]:

@@ -1,21 +1,18 @@
 """What to extract from a type of document: the contents of `type.yaml`."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from babel import Locale, UnknownLocaleError
 from pydantic import (
     BaseModel,
     ConfigDict,
     StringConstraints,
-    ValidationError,
     field_validator,
     model_validator,
 )
 
-from eigen_ray.errors import EigenRayError, first_problem
+from eigen_ray.yaml_files import read_yaml
 
 Kind = Literal[
     "text",
@@ -76,28 +73,25 @@ class Schema(BaseModel):
 
     @classmethod
     def from_file(cls, path: Path) -> Self:
-        try:
-            return cls.model_validate(yaml.load(path.read_bytes(), _TextLoader))
-        except ValidationError as error:
-            raise EigenRayError(f"{path}: {first_problem(error)}") from None
-        except yaml.YAMLError as error:
-            problem = " ".join(str(error).replace('in "<byte string>",', "at").split())
-            raise EigenRayError(f"{path} is not valid YAML in UTF-8: {problem}") from None
+        return read_yaml(path, cls)
 
-    def class_of(self, field: str | None) -> int:
-        """Models number their classes so: 0 is "no field", then the fields in order."""
-        return 0 if field is None else list(self.fields).index(field) + 1
+    @property
+    def classes(self) -> dict[str, Field]:
+        """What models tell apart: the fields, then each column, named as in `items.amount`."""
+        return self.fields | {
+            f"{table}.{name}": Field(type=column.type, many=True)
+            for table, columns in self.tables.items()
+            for name, column in columns.items()
+        }
+
+    @property
+    def kinds(self) -> list[Kind]:
+        return list(dict.fromkeys(spec.type for spec in self.classes.values()))
+
+    def class_of(self, name: str | None) -> int:
+        """Models number their classes so: 0 is "no field", then `classes` in order."""
+        return 0 if name is None else list(self.classes).index(name) + 1
 
     @property
     def class_count(self) -> int:
-        return len(self.fields) + 1
-
-
-class _TextLoader(yaml.BaseLoader):
-    """Reads scalars as text, so that a field may be called `no`, and refuses repeated keys."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        for key, count in Counter(str(key.value) for key, _ in node.value).items():
-            if count > 1:
-                raise yaml.YAMLError(f"{key!r} appears twice; remove or rename one")
-        return super().construct_mapping(node, deep)
+        return len(self.classes) + 1

@@ -1,13 +1,11 @@
 """The steps that documents pass through. Each keeps one row for each row that it is given."""
 
 import hashlib
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, ClassVar
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -25,9 +23,7 @@ from eigen_ray.reading.ocr import OcrSettings
 from eigen_ray.reading.reader import Reader, reading_fingerprint
 from eigen_ray.reading.wordfile import format_words, parse_words
 from eigen_ray.record import Record, records_to_arrow
-from eigen_ray.rules.document_type import DocumentType
 from eigen_ray.storage import Location
-from eigen_ray.training.corpus import VotedDocument, vote_on
 
 BOOKKEEPING = ("fingerprint", "unchanged")
 
@@ -133,47 +129,9 @@ class Extract(Step):
             return Record.of(document, self._schema, {}, str(error))
 
 
-class Vote(Step):
-    """Documents to documents with the rules' votes. A rule that fails stops the run."""
-
-    title = "Reading and applying rules"
-
-    def __init__(self, kind: DocumentType, limits: Limits) -> None:
-        self._rule_count, self._deadline = len(kind.rules), limits.deadline
-        self.child = Isolated(partial(_voting, kind), limits.memory)
-
-    def __call__(self, table: pa.Table) -> pa.Table:
-        voted = list(map(self._vote, documents_from_arrow(table)))
-        votes = [[page.tobytes() for page in item.votes] for item in voted]
-        conventions = [json.dumps(item.conventions) for item in voted]
-        table = table.append_column("votes", pa.array(votes, pa.list_(pa.binary())))
-        return table.append_column("conventions", pa.array(conventions, pa.string()))
-
-    def _vote(self, document: Document) -> VotedDocument:
-        try:
-            return self.child(document, self._deadline * max(len(document.pages), 1))[0]
-        except DocumentError as error:
-            if error.reason == "rule failed":
-                raise
-            raise DocumentError("rules failed", f"on {document.id!r}, {error}") from None
-
-    def unpack(self, table: pa.Table) -> Iterator[VotedDocument]:
-        columns = table["votes"].to_pylist(), table["conventions"].to_pylist()
-        for document, pages, conventions in zip(documents_from_arrow(table), *columns, strict=True):
-            votes = [
-                np.frombuffer(data, np.uint8).reshape(len(page), self._rule_count)
-                for page, data in zip(document.pages, pages, strict=True)
-            ]
-            yield VotedDocument(document, votes, json.loads(conventions))
-
-
 def _extracting(model: Model) -> Callable[[Document], list[Record]]:
     extractor = Extractor(model)
     return lambda document: [extractor(document)]
-
-
-def _voting(kind: DocumentType) -> Callable[[Document], list[VotedDocument]]:
-    return lambda document: [vote_on(document, kind)]
 
 
 @lru_cache(maxsize=2)

@@ -23,6 +23,12 @@ class Summary:
         else:
             self.done += 1
 
+    def add(self, other: "Summary", prefix: str = "") -> None:
+        """`prefix` keeps apart the ids of documents from different piles."""
+        self.done += other.done
+        self.skipped += other.skipped
+        self.errors |= {prefix + id: error for id, error in other.errors.items()}
+
     @property
     def failed(self) -> Counter[str]:
         """Failures by reason."""

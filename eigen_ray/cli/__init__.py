@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from collections.abc import Sequence
 
 from pydantic import ValidationError
 
@@ -11,13 +12,13 @@ from eigen_ray.cli.display import complain, show_warnings, stop_progress
 from eigen_ray.errors import EigenRayError, first_problem
 
 
-def main() -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
     """Exit 0 when all is done, 1 when some documents failed, and 2 when it could not run."""
     show_warnings()
     # Unwinding saves finished records, stops Ray and deletes its logs; the default would not.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        app()
+        app(arguments)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -102,16 +102,24 @@ class Shared:
 
 
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of `Shared` in place of a command's `shared` parameter."""
-    fields = inspect.signature(Shared).parameters
+    """Show Typer the fields of each parameter that is a dataclass, in place of that parameter."""
+    parameters = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: p.annotation for name, p in parameters.items() if is_dataclass(p.annotation)
+    }
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @functools.wraps(command)
     def gathering(**given: Any) -> None:
-        shared = Shared(**{name: given.pop(name) for name in fields})
-        command(shared=shared, **given)
+        gathered = {
+            name: group(**{member: given.pop(member) for member in members[name]})
+            for name, group in groups.items()
+        }
+        command(**gathered, **given)
 
-    own = [p for name, p in inspect.signature(command).parameters.items() if name != "shared"]
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *fields.values())]
-    vars(gathering)["__signature__"] = inspect.Signature(parameters)
-    gathering.__annotations__ = {p.name: p.annotation for p in parameters}
+    shown = [parameter for name, parameter in parameters.items() if name not in groups]
+    shown += [parameter for group in reversed(members.values()) for parameter in group.values()]
+    shown = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in shown]
+    vars(gathering)["__signature__"] = inspect.Signature(shown)
+    gathering.__annotations__ = {parameter.name: parameter.annotation for parameter in shown}
     return gathering

@@ -6,7 +6,7 @@ import json
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
@@ -15,10 +15,9 @@ from eigen_ray.batch.summary import Summary
 from eigen_ray.cli import arguments as given
 from eigen_ray.cli.arguments import Shared, with_shared_options
 from eigen_ray.cli.display import say, show_errors, show_evaluation, show_rules, stop_progress
+from eigen_ray.cli.training import Training
 from eigen_ray.demo import Demo
 from eigen_ray.evaluation.metrics import Metric
-from eigen_ray.extraction.model import Method
-from eigen_ray.training.settings import TrainingSettings
 
 app = Typer(
     help="Extract typed fields from scans and PDFs, learnt from a few labels and rules.",
@@ -26,7 +25,6 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-_DEFAULT = TrainingSettings()
 
 
 @app.command()
@@ -100,54 +98,48 @@ def rules(
 @with_shared_options
 def train(
     shared: Shared,
+    training: Training,
     type: given.Type,
     docs: given.Docs,
     labels: Annotated[str, given.LABELS],
     out: Annotated[Path, Option(metavar="MODEL", help="The model folder to write.")],
-    method: Annotated[Method, Option(help="What to learn.")] = _DEFAULT.method,
-    seed: int = _DEFAULT.seed,
-    workers: Annotated[
-        int | None, Option(min=1, help="Ray Train workers.", show_default="one a GPU, or one")
-    ] = None,
-    steps: Annotated[int, Option(help="Updates of the tagger.")] = _DEFAULT.steps,
-    batch_size: Annotated[int, Option(help="Windows an update.")] = _DEFAULT.batch_size,
-    learning_rate: float = _DEFAULT.learning_rate,
-    backbone: Annotated[
-        str, Option(help="A LayoutLM, LayoutLMv3 or BROS model: a folder, or a Hugging Face name.")
-    ] = _DEFAULT.backbone,
-    layers: Annotated[int, Option(help="The backbone's layers to keep.")] = _DEFAULT.layers,
-    precision: Literal["auto", "fp32", "bf16", "fp16"] = _DEFAULT.precision,
-    early_stopping: Annotated[
-        bool, Option("--early-stopping", help="Stop on a fifth of the labels; needs ten.")
-    ] = False,
-    checkpoint_every: Annotated[int, Option(help="In steps.")] = _DEFAULT.checkpoint_every,
-    pool_size: Annotated[int, Option(help="The most unlabelled documents.")] = _DEFAULT.pool_size,
 ) -> None:
     """Learn a model. Documents without a label are the unlabelled pool."""
-    settings = TrainingSettings(
-        method=method,
-        seed=seed,
-        steps=steps,
-        batch_size=batch_size,
-        learning_rate=learning_rate,
-        backbone=str(Path(backbone).absolute()) if Path(backbone).is_dir() else backbone,
-        layers=layers,
-        precision=precision,
-        early_stopping=early_stopping,
-        checkpoint_every=checkpoint_every,
-        pool_size=pool_size,
-    )
     summary = api.train(
         type,
         docs,
         labels=labels,
         out=out,
-        settings=settings,
-        workers=workers,
+        sources=training.source or (),
+        settings=training.settings,
+        workers=training.workers,
         ocr=shared.ocr_settings,
         options=shared.options,
     )
     _finish(summary.errors, f"Wrote {out}. Documents: {summary}.")
+
+
+@app.command()
+@with_shared_options
+def train_many(
+    shared: Shared,
+    training: Training,
+    targets: Annotated[
+        list[Path], Argument(metavar="TARGET.yaml...", help="Files like those of --source.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="Gets a model folder for each target.")],
+) -> None:
+    """Train one shared stage, then a model for each of several types, side by side."""
+    summary = api.train_many(
+        targets,
+        out=out,
+        sources=training.source or (),
+        settings=training.settings,
+        workers=training.workers,
+        ocr=shared.ocr_settings,
+        options=shared.options,
+    )
+    _finish(summary.errors, f"Wrote {len(targets)} models in {out}. Documents: {summary}.")
 
 
 @app.command()

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from eigen_ray.evaluation.metrics import Evaluation
+from eigen_ray.evaluation.metrics import Evaluation, Score
 from eigen_ray.rules.analysis import RuleReport
 
 _PLAIN_INTERVAL = 20  # Seconds between progress lines in a log.
@@ -86,12 +86,42 @@ def show_errors(errors: Mapping[str, str]) -> None:
 
 
 def show_evaluation(evaluation: Evaluation, title: str = "") -> None:
-    rows = [
-        [name, f"{s.f1:.4f}", f"{s.precision:.3f}", f"{s.recall:.3f}", *map(str, vars(s).values())]
-        for name, s in (*evaluation.by_name.items(), ("all fields", evaluation.overall))
-    ]
+    def row(name: str, score: Score, peak: float | None) -> list[str]:
+        shares = f"{score.f1:.4f}", f"{score.precision:.3f}", f"{score.recall:.3f}"
+        return [
+            name,
+            *shares,
+            *map(str, vars(score).values()),
+            "" if peak is None else f"{peak:.4f}",
+        ]
+
+    peaks = evaluation.max_f1
+    rows = [row(name, score, peaks.get(name)) for name, score in evaluation.by_name.items()]
+    rows.append(row("all fields", evaluation.overall, evaluation.macro_max_f1 if peaks else None))
     title = f"{title or 'Scores'} on {evaluation.documents} documents, by {evaluation.metric}"
-    _table(title, ["field", "F1", "precision", "recall", "right", "expected", "extracted"], rows)
+    header = ["field", "F1", "precision", "recall", "right", "expected", "extracted"]
+    _table(title, [*header, "max F1" if peaks else ""], rows)
+    if evaluation.coverage:
+        print()
+        _show_misses(evaluation)
+
+
+def _show_misses(evaluation: Evaluation) -> None:
+    rows = []
+    for name, counts in evaluation.coverage.items():
+        # Rows are scored whole, and runs are not what was labelled.
+        score = evaluation.by_name.get(name) if evaluation.metric != "runs" else None
+        rows.append(
+            [
+                name,
+                f"{counts.proposed / counts.expected:.1%}",
+                str(counts.expected - counts.printed),
+                str(counts.printed - counts.proposed),
+                str(max(counts.proposed - score.right, 0)) if score else "",
+            ]
+        )
+    header = ["field", "coverage", "not in the words", "not a candidate", "not chosen"]
+    _table("Candidates, and where labelled values were lost", header, rows)
 
 
 def show_rules(report: RuleReport) -> None:

@@ -1,15 +1,24 @@
-"""From a corpus to a model folder, by any method."""
+"""From corpora to weights, by any method and regime."""
 
 import logging
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from eigen_ray.batch.work import WorkFolder
 from eigen_ray.cluster.runner import Runner
 from eigen_ray.errors import EigenRayError
 from eigen_ray.extraction.model import AGGREGATOR
+from eigen_ray.progress import Progress
 from eigen_ray.rules.document_type import DocumentType
 from eigen_ray.training.corpus import Corpus
 from eigen_ray.training.settings import TrainingSettings
+
+if TYPE_CHECKING:
+    from eigen_ray.cluster.resources import Workers
+    from eigen_ray.training.stage import Stage
 
 log = logging.getLogger(__name__)
 
@@ -18,44 +27,130 @@ class Fitter:
     """Made before any document is read, so that a run that cannot work fails at once."""
 
     def __init__(
-        self, kind: DocumentType, settings: TrainingSettings, workers: int | None, runner: Runner
+        self,
+        targets: Sequence[DocumentType],
+        settings: TrainingSettings,
+        workers: int | None,
+        runner: Runner,
     ) -> None:
-        self.settings, self._runner, self._workers = settings, runner, None
-        if not kind.schema.fields:
-            raise EigenRayError("Tables are not extracted yet. Add `fields` to type.yaml.")
-        if not settings.trains_tagger:
-            if not len(kind.rules):
-                raise EigenRayError(
-                    f"--method {settings.method} needs rules, and {kind.rules.origin} has none. "
-                    "Write some, or use --method supervised."
-                )
+        self.settings, self._runner, self._wanted = settings, runner, workers
+        self._on_ray = runner.options.ray is not False
+        if not settings.trains_network:
+            for kind in targets:
+                if not len(kind.rules):
+                    raise EigenRayError(
+                        f"--method {settings.method} needs rules, and {kind.rules.origin} has "
+                        "none. Write some, or use --method scorer."
+                    )
             return
-        if runner.options.ray is not False:
-            runner.connect()
-            from eigen_ray.cluster.resources import training_workers
-
-            self._workers = training_workers(workers)
-            size = max(settings.batch_size, self._workers.count)
-            self.settings = settings.model_copy(update={"batch_size": size})
-        elif workers not in (None, 1):
+        if not self._on_ray and workers not in (None, 1):
             raise EigenRayError("Several workers need Ray. Leave out --no-ray or --workers.")
-        from eigen_ray.models.backbone import load_backbone
+        if (planned := self._workers()) and planned.count > settings.batch:
+            self.settings = settings.model_copy(update={"batch_size": planned.count})
+        if settings.trains_tagger:
+            from eigen_ray.models.backbone import load_backbone
 
-        load_backbone(settings.backbone, layers=1)  # One download, rather than one a worker.
+            load_backbone(settings.backbone, layers=1)  # One download, rather than one a worker.
 
-    def fit(self, corpus: Corpus, work: WorkFolder, folder: Path) -> None:
-        """Put the method's weights, if it has any, in a folder."""
-        if self.settings.trains_tagger:
-            if unlearnt := self._train(corpus, work, folder):
-                log.warning(
-                    "The tagger predicts no %s, even on its own training pages. "
-                    "Add labels or rules for that, or raise --steps.",
-                    " and no ".join(unlearnt),
-                )
+    def fit(
+        self,
+        targets: Sequence[Corpus],
+        sources: Sequence[Corpus],
+        work: WorkFolder,
+        folders: Sequence[Path],
+    ) -> None:
+        """Put each target's weights, if the method has any, in its folder."""
+        if not self.settings.trains_network:
+            for corpus, folder in zip(targets, folders, strict=True):
+                self._fit_to_votes(corpus, folder)
             return
+        from safetensors.numpy import load
+
+        from eigen_ray.training.stage import SHARED, Stage, shared_stage
+
+        for corpus in (*sources, *targets):
+            corpus.expect_values()
+        start, kept = {}, None
+        if shared := shared_stage(targets, sources, self.settings):
+            # Kept until the end, so that an interrupted run does not repeat the stage.
+            kept = work.location / "checkpoints" / f"{shared.fingerprint()}.safetensors"
+            if not kept.exists():
+                with tempfile.TemporaryDirectory() as draft:
+                    self._train(shared, "Training on all types", self._workers(), work, Path(draft))
+                    kept.write(Path(draft, SHARED).read_bytes())
+            start = load(kept.read())
+        self._train_each([Stage([c], self.settings, start=start) for c in targets], work, folders)
+        if kept:
+            kept.delete()
+
+    def _workers(self, runs: int = 1) -> "Workers | None":
+        if not self._on_ray:
+            return None
+        self._runner.connect()
+        from eigen_ray.cluster.resources import training_workers
+
+        return training_workers(self._wanted, runs)
+
+    def _train_each(self, stages: list["Stage"], work: WorkFolder, folders: Sequence[Path]) -> None:
+        """As many at a time as the cluster holds."""
+        workers = self._workers(runs=len(stages))
+        done, total = [0] * len(stages), sum(stage.steps for stage in stages)
+
+        def train(number: int) -> None:
+            def progress(title: str, step: int, _: int) -> None:
+                done[number] = step
+                self._runner.options.progress(title, sum(done), total)
+
+            self._train(stages[number], "Training", workers, work, folders[number], progress)
+
+        if workers is None or workers.runs == 1:
+            for number in range(len(stages)):
+                train(number)
+        else:
+            threads = ThreadPoolExecutor(workers.runs)
+            try:
+                list(threads.map(train, range(len(stages))))
+            finally:
+                threads.shutdown(wait=False, cancel_futures=True)
+
+    def _train(
+        self,
+        stage: "Stage",
+        title: str,
+        workers: "Workers | None",
+        work: WorkFolder,
+        folder: Path,
+        progress: Progress | None = None,
+    ) -> None:
+        show = progress or self._runner.options.progress
+
+        def stepped(step: int) -> None:
+            show(title, step, stage.steps)
+
+        stepped(0)
+        if workers:
+            from eigen_ray.cluster.train import train_on_ray
+
+            unlearnt = train_on_ray(stage, workers, work.location / "checkpoints", folder, stepped)
+        else:
+            from eigen_ray.training.loop import Trainer, Worker
+
+            trainer = Trainer(stage, Worker(stepped))
+            trainer.run()
+            trainer.export(folder)
+            unlearnt = trainer.unlearnt_fields()
+        if unlearnt:
+            log.warning(
+                "The %s model predicts no %s, even on its own training pages. "
+                "Add labels or rules for that, or raise --steps.",
+                stage.corpora[0].kind.schema.name,
+                " and no ".join(unlearnt),
+            )
+
+    def _fit_to_votes(self, corpus: Corpus, folder: Path) -> None:
         rules = corpus.kind.rules
         voted = {rule.field for rule in rules.rules}
-        if silent := [name for name in rules.schema.fields if name not in voted]:
+        if silent := [name for name in rules.schema.classes if name not in voted]:
             log.warning("No rule votes for %s, so this method never finds it.", " or ".join(silent))
         if self.settings.fits_aggregator:
             from safetensors.torch import save_file
@@ -63,24 +158,3 @@ class Fitter:
             from eigen_ray.training.aggregation import fit_aggregator
 
             save_file(fit_aggregator(rules, corpus.tally()).state_dict(), folder / AGGREGATOR)
-
-    def _train(self, corpus: Corpus, work: WorkFolder, folder: Path) -> list[str]:
-        if not any(alignment.targets for _, alignment in corpus.labelled):
-            raise EigenRayError(
-                "No labelled value is found on its pages, so there is nothing to learn from. "
-                "Check that the labels belong to these documents."
-            )
-        progress = self._runner.options.progress
-        progress("Training", 0, self.settings.steps)
-        if self._workers is not None:
-            from eigen_ray.cluster.train import train_on_ray
-
-            checkpoints = work.location / "checkpoints"
-            return train_on_ray(corpus, self.settings, self._workers, checkpoints, folder, progress)
-        from eigen_ray.training.loop import Trainer, Worker
-
-        worker = Worker(lambda step: progress("Training", step, self.settings.steps))
-        trainer = Trainer(corpus, self.settings, worker)
-        trainer.run()
-        trainer.export(folder)
-        return trainer.unlearnt_fields()

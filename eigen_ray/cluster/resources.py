@@ -12,9 +12,12 @@ _MOST_THREADS = 16  # One small batch does not speed up beyond this.
 
 @dataclass(frozen=True)
 class Workers:
+    """The workers of one training run, and how many such `runs` fit at once."""
+
     count: int
     cpus: int
     gpu: bool
+    runs: int
 
 
 def gpu_count() -> int:
@@ -30,19 +33,21 @@ def cpu_actor_count() -> int:
     return count
 
 
-def training_workers(wanted: int | None) -> Workers:
-    """By default a worker for each GPU, or else one CPU worker with a whole node's cores."""
+def training_workers(wanted: int | None, runs: int = 1) -> Workers:
+    """By default, runs share out the GPUs; without any, each has one worker with many cores."""
     gpus, nodes = gpu_count(), _each_node("CPU")
-    count, most = wanted or gpus or 1, gpus or sum(nodes)
+    count, most = wanted or gpus // runs or 1, gpus or sum(nodes)
     if not 1 <= count <= most:
         raise EigenRayError(
             f"Training asks for {count} workers, and the cluster has {most} "
             f"{'GPUs' if gpus else 'CPUs'}. Choose --workers from 1 to that, or add nodes."
         )
+    runs = min(runs, most // count)
     if gpus:
-        return Workers(count, cpus=0, gpu=True)
-    fitting = (n for n in range(_MOST_THREADS, 0, -1) if sum(cpus // n for cpus in nodes) >= count)
-    return Workers(count, cpus=next(fitting), gpu=False)
+        return Workers(count, cpus=0, gpu=True, runs=runs)
+    sizes = range(_MOST_THREADS, 0, -1)
+    fitting = (size for size in sizes if sum(cpus // size for cpus in nodes) >= count * runs)
+    return Workers(count, cpus=next(fitting), gpu=False, runs=runs)
 
 
 def _each_node(resource: str) -> list[int]:

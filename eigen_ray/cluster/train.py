@@ -1,6 +1,5 @@
 """The training loop under Ray Train."""
 
-import hashlib
 import shutil
 import tempfile
 import threading
@@ -18,36 +17,32 @@ from torch import nn
 from eigen_ray.cluster.rendezvous import torch_config
 from eigen_ray.cluster.resources import Workers
 from eigen_ray.errors import EigenRayError
-from eigen_ray.extraction.model import TAGGER
-from eigen_ray.progress import Progress
 from eigen_ray.storage import Location
-from eigen_ray.training.corpus import Corpus
-from eigen_ray.training.loop import Trainer, Worker
-from eigen_ray.training.settings import TrainingSettings
+from eigen_ray.training.loop import PROGRESS, Trainer, Worker
+from eigen_ray.training.stage import Stage
 
 _RESTARTS = 3
 
 
 def train_on_ray(
-    corpus: Corpus,
-    settings: TrainingSettings,
+    stage: Stage,
     workers: Workers,
     checkpoints: Location,
     folder: Path,
-    progress: Progress,
+    stepped: Callable[[int], None],
 ) -> list[str]:
     """Train, put the weights in `folder`, and give the fields that were not learnt.
 
     The run is named after its data and settings, so it resumes from its own checkpoints only.
     """
-    name = hashlib.sha256(f"{corpus.fingerprint()} {settings}".encode()).hexdigest()[:16]
+    name = stage.fingerprint()
     with (
-        _listening(lambda step: progress("Training", step, settings.steps)) as news,
+        _listening(stepped) as news,
         tempfile.TemporaryDirectory() as meeting_place,
     ):
         trainer = ray.train.torch.TorchTrainer(
             _train,
-            train_loop_config={"corpus": ray.put(corpus), "settings": settings, "news": news},
+            train_loop_config={"stage": ray.put(stage), "news": news},
             torch_config=torch_config(meeting_place, gpu=workers.gpu),
             scaling_config=ray.train.ScalingConfig(
                 num_workers=workers.count,
@@ -89,7 +84,7 @@ class _RayWorker(Worker):
         self.stepped = lambda step: news.put(step) if self.rank == 0 else None
 
     def wrap(self, model: nn.Module) -> nn.Module:
-        # Backbones have parts, such as the pooler, that tagging never uses.
+        # A step leaves out other types' heads, and parts of a backbone such as its pooler.
         return ray.train.torch.prepare_model(
             model, parallel_strategy_kwargs={"find_unused_parameters": True}
         )
@@ -97,7 +92,7 @@ class _RayWorker(Worker):
     def restore(self, trainer: Trainer) -> None:
         if checkpoint := ray.train.get_checkpoint():
             with checkpoint.as_directory() as folder:
-                if not Path(folder, TAGGER).exists():
+                if Path(folder, PROGRESS).exists():  # Otherwise it is a finished run's result.
                     trainer.load(Path(folder))
 
     def checkpoint(self, trainer: Trainer) -> None:
@@ -114,11 +109,11 @@ class _RayWorker(Worker):
 def _train(config: dict[str, Any]) -> None:
     worker = _RayWorker(config["news"])
     try:
-        trainer = Trainer(ray.get(config["corpus"]), config["settings"], worker)
+        trainer = Trainer(ray.get(config["stage"]), worker)
         trainer.run()
     except EigenRayError as error:
         # Raising would only make Ray try again. Metrics are kept only with a checkpoint.
-        worker.report({"error": str(error)}, lambda folder: (folder / TAGGER).touch())
+        worker.report({"error": str(error)}, lambda folder: (folder / "failed").touch())
     else:
         worker.report({"unlearnt": trainer.unlearnt_fields()}, trainer.export)
 

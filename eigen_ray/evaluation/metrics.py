@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
+from eigen_ray.evaluation.coverage import Coverage
 from eigen_ray.labels.label import Label
 from eigen_ray.layout import runs
 from eigen_ray.record import Record
@@ -42,13 +43,23 @@ class Score:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`overall` sums the fields; a table's rows are scored apart, as "rows:NAME"."""
+    """`overall` sums the fields; a table's rows are scored apart, as "rows:NAME".
+
+    `max_f1` is each field's F1 at the threshold that suits these documents best.
+    """
 
     metric: Metric
     documents: int
     overall: Score
     by_name: dict[str, Score]
     errors: dict[str, str]
+    coverage: dict[str, Coverage] = field(default_factory=dict)
+    max_f1: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def macro_max_f1(self) -> float:
+        """The Glean paper's measure."""
+        return sum(self.max_f1.values()) / max(len(self.max_f1), 1)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -57,8 +68,16 @@ class Evaluation:
             "f1": round(self.overall.f1, 4),
             "by_name": {name: round(s.f1, 4) for name, s in self.by_name.items() if s.expected},
             "counts": {name: vars(score) for name, score in self.by_name.items()},
+            "macro_max_f1": round(self.macro_max_f1, 4),
+            "max_f1": {name: round(f1, 4) for name, f1 in self.max_f1.items()},
+            "coverage": {name: vars(counts) for name, counts in self.coverage.items()},
             "errors": self.errors,
         }
+
+
+def metric_for(labels: Mapping[str, Label]) -> Metric:
+    """Labels that are only spans score as spans."""
+    return "values" if any(label.fields or label.tables for label in labels.values()) else "spans"
 
 
 def score_records(
@@ -67,27 +86,53 @@ def score_records(
     schema: Schema,
     metric: Metric | None = None,
 ) -> Evaluation:
-    """Score the record of each labelled document. Labels that are only spans score as spans."""
-    has_values = any(label.fields or label.tables for label in labels.values())
-    metric = metric or ("values" if has_values else "spans")
+    """Score the record of each labelled document."""
+    metric = metric or metric_for(labels)
     scores: dict[str, Score] = defaultdict(Score)
     errors = {}
     for record in records:
         if record.error:
             errors[record.id] = record.error
-        label = labels[record.id]
-        comparisons = (
-            _by_value(label, record, schema)
-            if metric == "values"
-            else _by_words(label, record, schema, merge=metric == "runs")
-        )
-        for name, expected, extracted in comparisons:
+        for name, expected, extracted in _compare(labels[record.id], record, schema, metric):
             right = (Counter(expected) & Counter(extracted)).total()
             scores[name] += Score(right, len(expected), len(extracted))
     names = [*schema.fields, *(f"rows:{table}" for table in schema.tables)]
     overall = sum((scores[name] for name in schema.fields if name in scores), Score())
     by_name = {name: scores[name] for name in names if name in scores}
     return Evaluation(metric, len(labels), overall, by_name, errors)
+
+
+def max_f1(
+    guesses: Iterable[Record], labels: Mapping[str, Label], schema: Schema, metric: Metric
+) -> dict[str, float]:
+    """The peak of each field's precision-recall curve. Runs have no confidence, so spans serve."""
+    judged: dict[str, list[tuple[float, bool]]] = defaultdict(list)
+    wanted: Counter[str] = Counter()
+    for record in guesses:
+        compared = _compare(
+            labels[record.id], record, schema, "spans" if metric == "runs" else metric
+        )
+        for name, expected, extracted in (c for c in compared if c[0] in schema.fields):
+            wanted[name] += len(expected)
+            left = Counter(expected)
+            ranked = zip(record.values(name), extracted, strict=True)
+            for value, key in sorted(ranked, key=lambda pair: -pair[0].confidence):
+                judged[name].append((value.confidence, left[key] > 0))
+                left[key] -= 1
+
+    def peak(name: str) -> float:
+        confidence, right = np.array(sorted(judged[name], reverse=True)).reshape(-1, 2).T
+        f1 = 2 * np.cumsum(right) / (wanted[name] + np.arange(1, len(right) + 1))
+        # No threshold can part equal scores.
+        return float(f1[np.diff(confidence, append=-1) < 0].max(initial=0))
+
+    return {name: peak(name) for name in schema.fields if wanted[name]}
+
+
+def _compare(label: Label, record: Record, schema: Schema, metric: Metric) -> Iterator[_Comparison]:
+    if metric == "values":
+        return _by_value(label, record, schema)
+    return _by_words(label, record, schema, merge=metric == "runs")
 
 
 def _by_value(label: Label, record: Record, schema: Schema) -> Iterator[_Comparison]:

@@ -17,11 +17,12 @@ from eigen_ray.rules.document_type import DocumentType
 from eigen_ray.schema import Schema
 from eigen_ray.storage import PathLike, replacing_folder
 
-Method = Literal["rules", "vote", "cage", "supervised", "eigen"]
+Method = Literal["rules", "vote", "cage", "supervised", "eigen", "scorer"]
 TAGGER_METHODS = ("supervised", "eigen")
 
 FORMAT = 1
 CARD, AGGREGATOR, TAGGER = "model.json", "aggregator.safetensors", "tagger"
+SCORER = "scorer.safetensors"
 _RULES, _OCR = "rules.py", "ocr"
 
 
@@ -88,13 +89,15 @@ def model_destination(out: PathLike) -> Path:
     if ":/" in str(out):
         raise EigenRayError("A model is a local folder. Give --out a path, and copy it afterwards.")
     folder = Path(out).expanduser().resolve()
-    if not folder.exists():
-        return folder
-    names = {path.name for path in folder.iterdir()} if folder.is_dir() else {""}
-    names.discard(".DS_Store")
-    if names and (CARD not in names or names - {CARD, AGGREGATOR, TAGGER, _RULES, _OCR}):
-        raise EigenRayError(f"{folder} holds files that are not a model's. Choose another --out.")
+    _check_replaceable(folder)
     return folder
+
+
+def _check_replaceable(folder: Path) -> None:
+    names = {path.name for path in folder.glob("*")} - {".DS_Store"}
+    is_model = CARD in names and names <= {CARD, AGGREGATOR, TAGGER, SCORER, _RULES, _OCR}
+    if folder.is_file() or (names and not is_model):
+        raise EigenRayError(f"{folder} holds files that are not a model's. Choose another --out.")
 
 
 @contextmanager
@@ -115,7 +118,7 @@ def writing_model(folder: Path, kind: DocumentType, card: ModelCard) -> Iterator
             path.chmod((draft / _RULES).stat().st_mode)  # safetensors ignores the umask.
         card = card.model_copy(update={"weights": digest.hexdigest(), "rules": rule_names(kind)})
         (draft / CARD).write_text(card.model_dump_json(indent=2), encoding="utf-8")
-        model_destination(folder)  # Someone may have used the place during a long run.
+        _check_replaceable(folder)  # Someone may have used the place during a long run.
 
 
 def _read_card(path: Path) -> ModelCard:

@@ -1,32 +1,15 @@
-"""Finding labelled values among a document's words."""
+"""A label laid over the words of its document."""
 
-import re
-import unicodedata
-from bisect import bisect
 from dataclasses import dataclass, field
-from itertools import accumulate
 
 import numpy as np
-from rapidfuzz import fuzz
 
 from eigen_ray.document import Indices, Mask
 from eigen_ray.errors import EigenRayError
 from eigen_ray.labels.label import Label, Span
-from eigen_ray.layout import Layout
-from eigen_ray.schema import Kind, Schema
-from eigen_ray.values import FREE_KINDS, Reading, TypedDocument, comparable
-
-_LEAST_SIMILARITY = 80
-_SHORTEST_FUZZY = 5
-_LOOKALIKES = str.maketrans("oilsb", "01158")
-
-
-@dataclass(frozen=True)
-class Place:
-    """`page` counts from 0, and `words` are positions in that page's reading order."""
-
-    page: int
-    words: tuple[int, ...]
+from eigen_ray.labels.locating import Locator
+from eigen_ray.schema import Schema
+from eigen_ray.values import Place, Reading, TypedDocument
 
 
 @dataclass(frozen=True)
@@ -39,9 +22,7 @@ class Target:
 
 @dataclass
 class Alignment:
-    """A label laid over its document.
-
-    `known` has an entry for each class: it is false for a field that nobody looked for, or whose
+    """`known` is false, by class, for a field that nobody looked for, or whose
     value is in `missing`. `evidence` holds the readings that the label shows to be right.
     """
 
@@ -75,16 +56,17 @@ def align(label: Label, document: TypedDocument, schema: Schema) -> Alignment:
     spanned = {span.field for span in label.spans or ()}
     # Spans alone are a complete marking of the document.
     complete = label.spans is not None and not label.fields
-    known = [complete or name in label.fields or name in spanned for name in schema.fields]
+    known = [complete or name in label.fields or name in spanned for name in schema.classes]
     alignment = Alignment([len(layout) for layout in document.layouts], np.array([True, *known]))
     positions: list[Indices] = [np.argsort(layout.order) for layout in document.layouts]
+    locator = Locator(document)
 
     for span in label.spans or ():
         place = _place_of(span, positions, label)
         alignment.targets.append(Target(schema.class_of(span.field), [place]))
     for name, values in label.fields.items():
         for value in values if name not in spanned else ():
-            places, evidence = _locate(value, schema.fields[name].type, document)
+            places, evidence = locator.locate(value, schema.fields[name].type)
             alignment.evidence += evidence
             if places:
                 alignment.targets.append(Target(schema.class_of(name), places))
@@ -101,62 +83,3 @@ def _place_of(span: Span, positions: list[Indices], label: Label) -> Place:
             "Spans count pages from 1 and words from 0, in the order that `read` gives them."
         )
     return Place(span.page - 1, tuple(np.unique(positions[span.page - 1][span.words]).tolist()))
-
-
-def _locate(
-    value: str, kind: Kind, document: TypedDocument
-) -> tuple[list[Place], list[list[Reading]]]:
-    wanted = comparable(kind, value)
-    hits = [
-        (mention, right)
-        for mention in (document.mentions(kind) if kind not in ("text", "address") else ())
-        if (right := [r for r in mention.readings if comparable(kind, r.value) == wanted])
-    ]
-    if kind == "amount":
-        # A total of 5.00 is not the quantity 5, if it is also printed as money.
-        hits = [hit for hit in hits if not hit[0].text.isdecimal()] or hits
-    places = list(dict.fromkeys(Place(m.page, tuple(m.words)) for m, _ in hits))
-    if not places and kind in FREE_KINDS:
-        places = _locate_text(value, document.layouts, forgiving=kind != "identifier")
-    return places, [right for _, right in hits]
-
-
-def _locate_text(value: str, layouts: list[Layout], *, forgiving: bool) -> list[Place]:
-    """Every run of words that spells the value; failing that, the one that comes closest."""
-    needle = _skeleton(value)
-    if not needle:
-        return []
-    exact, close = [], []
-    for page, layout in enumerate(layouts):
-        pieces = [_skeleton(text) for text in layout.texts]
-        text = "".join(pieces)
-        edges = [0, *accumulate(map(len, pieces))]
-        for hit in re.finditer(f"(?={re.escape(needle)})", text):
-            end = hit.start() + len(needle)
-            words = range(bisect(edges, hit.start()) - 1, bisect(edges, end - 1))
-            if edges[words.start] == hit.start() and edges[words.stop] == end:
-                exact.append(Place(page, tuple(words)))
-        if forgiving and not exact and text and len(needle) >= _SHORTEST_FUZZY:
-            score, words = _closest_run(needle, text, edges)
-            if score >= _LEAST_SIMILARITY:
-                close.append((score, Place(page, tuple(words))))
-    return exact or [place for _, place in sorted(close, key=lambda pair: -pair[0])[:1]]
-
-
-def _closest_run(needle: str, text: str, edges: list[int]) -> tuple[float, range]:
-    """Align characters, then move each end to the word boundary that fits best."""
-    rough = fuzz.partial_ratio_alignment(needle, text)
-    assert rough is not None, "there is no cutoff"
-    first, last = bisect(edges, rough.dest_start) - 1, bisect(edges, rough.dest_end - 1)
-    options = [
-        (fuzz.ratio(needle, text[edges[start] : edges[stop]]), range(start, stop))
-        for start in range(max(first - 2, 0), first + 3)
-        for stop in range(max(last - 2, start + 1), min(last + 3, len(edges)))
-    ]
-    return max(options, key=lambda option: (option[0], -len(option[1])), default=(0, range(0)))
-
-
-def _skeleton(text: str) -> str:
-    """Letters and digits alone, with the ones that OCR confuses made alike."""
-    letters = filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold()))
-    return "".join(letters).translate(_LOOKALIKES)

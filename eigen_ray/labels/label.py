@@ -27,3 +27,11 @@ class Label:
     tables: dict[str, list[dict[str, str | None]]] = field(default_factory=dict)
     spans: list[Span] | None = None
     place: str = "labels"
+
+    def by_class(self) -> dict[str, list[str]]:
+        """The values of each field, and of each column that some row has a key for."""
+        values = dict(self.fields)
+        for table, rows in self.tables.items():
+            for column in dict.fromkeys(column for row in rows for column in row):
+                values[f"{table}.{column}"] = [cell for row in rows if (cell := row.get(column))]
+        return values

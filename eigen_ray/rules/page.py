@@ -1,7 +1,7 @@
 """The page as a rule sees it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import get_args
 
@@ -85,7 +85,8 @@ class Page:
         """Words that print a value of a type, such as "date" or "amount"."""
         if kind not in get_args(Kind):
             raise ValueError(f"unknown type {kind!r}; choose from {', '.join(get_args(Kind))}")
-        return self._covering(m.words for m in self._document.mentions_on(self.number - 1, kind))
+        mentions = self._document.mentions_on(self.number - 1, kind)
+        return self._covering(mention.place.words for mention in mentions)
 
     # Where words are
 
@@ -148,10 +149,10 @@ class Page:
     def _select(self, mask: Mask) -> Words:
         return Words(self._layout, mask)
 
-    def _covering(self, spans: Iterable[range]) -> Words:
+    def _covering(self, spans: Iterable[Sequence[int]]) -> Words:
         mask = np.zeros(len(self._layout), bool)
         for span in spans:
-            mask[span.start : span.stop] = True
+            mask[list(span)] = True
         return self._select(mask)
 
     @cached_property

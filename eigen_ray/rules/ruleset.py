@@ -5,13 +5,16 @@ import hashlib
 import sys
 import traceback
 from collections import Counter
+from collections.abc import Collection, Sequence
 from contextlib import redirect_stdout
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigen_ray.errors import DocumentError, EigenRayError
+from eigen_ray.rules.checks import Check
 from eigen_ray.rules.page import Page
 from eigen_ray.rules.rule import Rule
 from eigen_ray.rules.words import Scores, Words
@@ -25,17 +28,23 @@ FULL_SCORE = 100
 
 
 class RuleSet:
-    """The rules in some source code. It travels between processes as that source."""
+    """The rules and checks in some source code. It travels between processes as that source."""
 
     def __init__(self, source: str, schema: Schema, origin: str = "rules.py") -> None:
         self.source, self.schema, self.origin = source, schema, origin
-        self.rules = self._load()
+        loaded = self._load()
+        self.rules = [rule for rule in loaded if isinstance(rule, Rule)]
+        self.checks = [check for check in loaded if isinstance(check, Check)]
         for rule in self.rules:
-            if rule.field is not None and rule.field not in schema.fields:
-                raise EigenRayError(
-                    f"Rule {rule.name!r} in {origin} votes for unknown field {rule.field!r}. "
-                    f"Choose from {', '.join(schema.fields)}, or add it to type.yaml."
-                )
+            self._expect(
+                f"Rule {rule.name!r}", "votes for unknown field", rule.field, schema.classes
+            )
+        for check in self.checks:
+            culprit = f"Check {check.name!r}"
+            self._expect(culprit, "reads unknown table", check.table, schema.tables)
+            known = schema.tables[check.table] if check.table else [*schema.fields, *schema.tables]
+            for name in check.names:
+                self._expect(culprit, "reads unknown field", name, known)
         self.classes = np.array([schema.class_of(rule.field) for rule in self.rules], int)
 
     def __reduce__(self) -> tuple[type, tuple[str, Schema, str]]:
@@ -62,7 +71,30 @@ class RuleSet:
             pages.append(votes)
         return pages
 
-    def _load(self) -> list[Rule]:
+    def passes(self, check: Check, values: Sequence[Any], document: str) -> bool | None:
+        """A check's verdict on values that are None where absent, or None if it needs those."""
+        arguments = check.arguments(values)
+        if arguments is None:
+            return None
+        try:
+            verdict = check(*arguments)
+            if not isinstance(verdict, bool | np.bool_):
+                raise TypeError(f"it returned {type(verdict).__name__}, not True or False")
+        except Exception as error:
+            raise DocumentError(
+                "rule failed",
+                f"{check.name!r} on {document!r}: {self._describe(error)}. Fix the check.",
+            ) from error
+        return bool(verdict)
+
+    def _expect(self, culprit: str, fault: str, name: str | None, known: Collection[str]) -> None:
+        if name is not None and name not in known:
+            choices = f"Choose from {', '.join(known)}, or add" if known else "Add"
+            raise EigenRayError(
+                f"{culprit} in {self.origin} {fault} {name!r}. {choices} it to type.yaml."
+            )
+
+    def _load(self) -> list[Rule | Check]:
         # Named after its contents, so that the rules of two types never replace each other.
         digest = hashlib.sha256(self.source.encode()).hexdigest()[:16]
         module = ModuleType(f"eigen_ray_rules_{digest}")
@@ -75,7 +107,9 @@ class RuleSet:
             raise EigenRayError(
                 f"Cannot load the rules: {self._describe(error)}. Fix it."
             ) from error
-        rules = list(dict.fromkeys(r for r in vars(module).values() if isinstance(r, Rule)))
+        rules = list(
+            {id(r): r for r in vars(module).values() if isinstance(r, Rule | Check)}.values()
+        )
         defined = Counter(node.name for node in tree.body if isinstance(node, ast.FunctionDef))
         named = Counter(rule.name for rule in rules)
         for name in named:

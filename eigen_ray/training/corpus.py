@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from eigen_ray.errors import EigenRayError
 from eigen_ray.extraction.assignment import DEFAULT_THRESHOLD
 from eigen_ray.labels.alignment import Alignment, align
 from eigen_ray.labels.label import Label
+from eigen_ray.models.surroundings import Surroundings
 from eigen_ray.rules.analysis import VoteTally
 from eigen_ray.rules.document_type import DocumentType
 from eigen_ray.rules.ruleset import Votes
@@ -22,24 +23,38 @@ log = logging.getLogger(__name__)
 
 _ALWAYS_THERE_THRESHOLD = 0.05
 _TRUSTED_RECALL = 0.5
+_NOTHING = TypedDocument(Document("", ""))
 
 
 @dataclass(frozen=True)
 class VotedDocument:
-    """A document with each page's votes, and the conventions that its own values show."""
+    """A document with all that training needs of it, which any node can work out.
+
+    `conventions` are those that its own values show, and `alignment` is that of its label.
+    `surroundings` has no candidates unless they were asked for.
+    """
 
     document: Document
     votes: list[Votes]
     conventions: Conventions
+    alignment: Alignment | None
+    surroundings: Surroundings
 
 
-def vote_on(document: Document, kind: DocumentType) -> VotedDocument:
+def vote_on(
+    document: Document, kind: DocumentType, label: Label | None = None, *, candidates: bool = False
+) -> VotedDocument:
     typed = TypedDocument(document, kind.schema.locale)
-    return VotedDocument(document, kind.rules.apply(typed), typed.conventions)
+    return VotedDocument(
+        document,
+        kind.rules.apply(typed),
+        typed.conventions,
+        align(label, typed, kind.schema) if label and not document.error else None,
+        Surroundings(typed if candidates else _NOTHING, kind.schema.kinds),
+    )
 
 
-def align_and_report(label: Label, document: Document, kind: DocumentType) -> Alignment:
-    alignment = align(label, TypedDocument(document, kind.schema.locale), kind.schema)
+def report_missing(label: Label, alignment: Alignment) -> None:
     for field, _ in alignment.missing:
         log.warning(
             "%s: the %s of %r is not found on its pages, so it is left out. "
@@ -48,26 +63,32 @@ def align_and_report(label: Label, document: Document, kind: DocumentType) -> Al
             field,
             label.id,
         )
-    return alignment
 
 
 class Corpus:
     """Labelled documents with their alignments, and the unlabelled pool, each in order of id."""
 
-    def __init__(
-        self, kind: DocumentType, documents: Iterable[VotedDocument], labels: Mapping[str, Label]
-    ) -> None:
+    def __init__(self, kind: DocumentType, documents: Iterable[VotedDocument]) -> None:
         self.kind = kind
         self.labelled: list[tuple[VotedDocument, Alignment]] = []
         self.pool: list[VotedDocument] = []
         for voted in sorted(documents, key=lambda voted: voted.document.id):
-            if label := labels.get(voted.document.id):
-                self.labelled.append((voted, align_and_report(label, voted.document, kind)))
+            if voted.alignment:
+                self.labelled.append((voted, voted.alignment))
             else:
                 self.pool.append(voted)
         if not self.labelled:
-            raise EigenRayError("None of the labelled documents can be read. `read` shows why.")
+            raise EigenRayError(
+                f"None of the labelled {kind.schema.name} documents can be read. `read` shows why."
+            )
         self.held_out: list[tuple[VotedDocument, Alignment]] = []
+
+    def expect_values(self) -> None:
+        if not any(alignment.targets for _, alignment in self.labelled):
+            raise EigenRayError(
+                f"No labelled {self.kind.schema.name} value is found on its pages, so there is "
+                "nothing to learn from. Check that the labels belong to these documents."
+            )
 
     def hold_out(self, seed: int) -> None:
         """Set a fifth of the labelled documents aside, to stop on."""

@@ -12,7 +12,10 @@ from pydantic import (
     PositiveInt,
 )
 
+from eigen_ray.errors import EigenRayError
 from eigen_ray.extraction.model import TAGGER_METHODS, Method
+
+Transfer = Literal["scratch", "fine-tune", "multi-domain"]
 
 
 class LossWeights(BaseModel):
@@ -35,9 +38,11 @@ class TrainingSettings(BaseModel):
     seed: NonNegativeInt = 0
     backbone: str = "microsoft/layoutlm-base-uncased"
     layers: PositiveInt = 6
-    steps: PositiveInt = 150
-    batch_size: int = Field(default=3, ge=2)
-    learning_rate: PositiveFloat = 1e-4
+    transfer: Transfer = "multi-domain"
+    steps: PositiveInt | None = None
+    shared_steps: PositiveInt | None = None
+    batch_size: int | None = Field(default=None, ge=2)
+    learning_rate: PositiveFloat | None = None
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     early_stopping: bool = False
     checkpoint_every: PositiveInt = 50
@@ -49,5 +54,35 @@ class TrainingSettings(BaseModel):
         return self.method in TAGGER_METHODS
 
     @property
+    def trains_scorer(self) -> bool:
+        return self.method == "scorer"
+
+    @property
+    def trains_network(self) -> bool:
+        return self.trains_tagger or self.trains_scorer
+
+    @property
     def fits_aggregator(self) -> bool:
         return self.method in ("cage", "eigen")
+
+    @property
+    def batch(self) -> int:
+        """Windows for the tagger; candidates for the scorer."""
+        return self.batch_size or (3 if self.trains_tagger else 256)
+
+    @property
+    def rate(self) -> float:
+        return self.learning_rate or (1e-4 if self.trains_tagger else 3e-3)
+
+    def expect_sources(self, count: int) -> None:
+        if count and not self.trains_network:
+            raise EigenRayError(
+                f"--method {self.method} learns nothing from other types. "
+                "Use --method scorer or eigen, or leave out --source."
+            )
+        if not count and self.transfer == "fine-tune":
+            raise EigenRayError("--transfer fine-tune starts from another type. Give a --source.")
+
+    def steps_for(self, labelled: int, *, shared: bool) -> int:
+        chosen = (shared and self.shared_steps) or self.steps
+        return chosen or (150 if self.trains_tagger else min(200 + 2 * labelled, 5000))

@@ -3,7 +3,7 @@
 from eigen_ray.values.conventions import Conventions, conventions_of, learn_conventions, settle
 from eigen_ray.values.kinds import FREE_KINDS, NUMERIC_KINDS, comparable, find, parse, tidy
 from eigen_ray.values.match import Match, Reading
-from eigen_ray.values.mentions import Mention, TypedDocument
+from eigen_ray.values.mentions import Mention, Place, TypedDocument
 
 __all__ = [
     "FREE_KINDS",
@@ -11,6 +11,7 @@ __all__ = [
     "Conventions",
     "Match",
     "Mention",
+    "Place",
     "Reading",
     "TypedDocument",
     "comparable",

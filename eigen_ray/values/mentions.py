@@ -7,16 +7,28 @@ from eigen_ray.document import Document
 from eigen_ray.layout import Layout
 from eigen_ray.schema import Kind
 from eigen_ray.values.conventions import Conventions, conventions_of, learn_conventions, settle
-from eigen_ray.values.kinds import find
+from eigen_ray.values.kinds import FREE_KINDS, find, tidy
 from eigen_ray.values.match import Reading
+from eigen_ray.values.stretches import stretches_of
+
+_LONGEST_IDENTIFIER = 4  # Words.
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    """`page` counts from 0, and `words` are positions in that page's reading order.
+
+    `start` counts the characters of the first word that come before the value.
+    """
+
+    page: int
+    words: tuple[int, ...]
+    start: int = 0
 
 
 @dataclass(frozen=True)
 class Mention:
-    """`page` counts from 0, and `words` are positions in that page's reading order."""
-
-    page: int
-    words: range
+    place: Place
     text: str
     readings: tuple[Reading, ...]
 
@@ -32,23 +44,58 @@ class TypedDocument:
         self.layouts = [Layout(page) for page in document.pages]
         self._fallback = {**conventions_of(locale), **(learnt or {})}
         self._mentions: dict[tuple[Kind, int], list[Mention]] = {}
+        self._candidates: dict[Kind, list[Mention]] = {}
 
     def mentions_on(self, page: int, kind: Kind) -> list[Mention]:
         if (kind, page) not in self._mentions:
             layout = self.layouts[page]
-            self._mentions[kind, page] = [
-                Mention(
-                    page,
-                    layout.words_at(match.start, match.end),
-                    layout.text[match.start : match.end].replace("\t", " "),
-                    match.readings,
-                )
-                for match in find(kind, layout.text, self.locale)
-            ]
+            self._mentions[kind, page] = []
+            for match in find(kind, layout.text, self.locale):
+                words = tuple(layout.words_at(match.start, match.end))
+                place = Place(page, words, match.start - layout.offsets[words[0]])
+                text = layout.text[match.start : match.end].replace("\t", " ")
+                self._mentions[kind, page].append(Mention(place, text, match.readings))
         return self._mentions[kind, page]
 
     def mentions(self, kind: Kind) -> list[Mention]:
         return [m for page in range(len(self.layouts)) for m in self.mentions_on(page, kind)]
+
+    def candidates(self, kind: Kind) -> list[Mention]:
+        """Whatever could be a value of a type: its mentions or, for free text, many stretches."""
+        if kind not in FREE_KINDS:
+            return self.mentions(kind)
+        if kind not in self._candidates:
+            codes = self.mentions("identifier") if kind != "address" else []
+            free = [self.free_text(place, kind) for place in self._stretches]
+            if kind == "identifier":
+                free = list(filter(self._could_identify, free))
+            taken = {(code.place.page, code.place.words, code.readings[0].value) for code in codes}
+            places = {code.place for code in codes}
+            self._candidates[kind] = codes + [
+                m
+                for m in free
+                if m.text
+                and m.place not in places
+                and (m.place.page, m.place.words, m.readings[0].value) not in taken
+            ]
+        return self._candidates[kind]
+
+    def free_text(self, place: Place, kind: Kind) -> Mention:
+        """Any words, as a value of a type that any words can have."""
+        texts = self.layouts[place.page].texts
+        text = " ".join(filter(None, (texts[word] for word in place.words)))
+        return Mention(place, text, (Reading(tidy(kind, text)),))
+
+    def _could_identify(self, mention: Mention) -> bool:
+        page, words = mention.place.page, mention.place.words
+        cell = self.layouts[page].cell
+        short = len(words) <= _LONGEST_IDENTIFIER and cell[words[0]] == cell[words[-1]]
+        return short and (mention.text.isupper() or any(map(str.isdigit, mention.text)))
+
+    @cached_property
+    def _stretches(self) -> list[Place]:
+        pages = enumerate(self.layouts)
+        return [Place(page, words) for page, layout in pages for words in stretches_of(layout)]
 
     @cached_property
     def conventions(self) -> Conventions:

@@ -1,0 +1,55 @@
+"""The options of the commands that train."""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from eigen_ray.extraction.model import Method
+from eigen_ray.training.settings import TrainingSettings, Transfer
+
+_DEFAULT = TrainingSettings()
+_tuning = functools.partial(Option, rich_help_panel="Tuning")
+
+
+@dataclass(frozen=True)
+class Training:
+    method: Annotated[Method, Option(help="What to learn.")] = _DEFAULT.method
+    source: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE.yaml", help="Names another type, docs and labels to learn from."),
+    ] = None
+    transfer: Annotated[Transfer, Option(help="How to use the sources.")] = _DEFAULT.transfer
+    seed: int = _DEFAULT.seed
+    workers: Annotated[
+        int | None, Option(min=1, help="Ray Train workers.", show_default="one a GPU, or one")
+    ] = None
+    steps: Annotated[int | None, _tuning(help="Updates.", show_default="by method and labels")] = (
+        None
+    )
+    shared_steps: Annotated[
+        int | None, _tuning(help="Updates in the stage with sources.", show_default="as --steps")
+    ] = None
+    batch_size: Annotated[
+        int | None, _tuning(help="Windows or candidates an update.", show_default="by method")
+    ] = None
+    learning_rate: Annotated[float | None, _tuning(show_default="by method")] = None
+    backbone: Annotated[
+        str, _tuning(help="A LayoutLM, LayoutLMv3 or BROS model: a folder, or a Hugging Face name.")
+    ] = _DEFAULT.backbone
+    layers: Annotated[int, _tuning(help="The backbone's layers to keep.")] = _DEFAULT.layers
+    precision: Annotated[Literal["auto", "fp32", "bf16", "fp16"], _tuning()] = _DEFAULT.precision
+    early_stopping: Annotated[
+        bool, _tuning("--early-stopping", help="Stop on a fifth of the labels; needs ten.")
+    ] = False
+    checkpoint_every: Annotated[int, _tuning(help="In steps.")] = _DEFAULT.checkpoint_every
+    pool_size: Annotated[int, _tuning(help="The most unlabelled documents.")] = _DEFAULT.pool_size
+
+    @property
+    def settings(self) -> TrainingSettings:
+        chosen = {n: held for n, held in vars(self).items() if n in TrainingSettings.model_fields}
+        if Path(self.backbone).is_dir():
+            chosen["backbone"] = str(Path(self.backbone).absolute())
+        return TrainingSettings(**chosen)

@@ -1,0 +1,108 @@
+"""From labelled documents to model folders."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from eigen_ray.batch.inputs import Input
+from eigen_ray.batch.listing import Listing
+from eigen_ray.batch.steps import Read
+from eigen_ray.batch.studies import Vote
+from eigen_ray.batch.summary import Summary
+from eigen_ray.batch.work import WorkFolder
+from eigen_ray.cluster.fitting import Fitter
+from eigen_ray.cluster.runner import Runner
+from eigen_ray.extraction.model import ModelCard, writing_model
+from eigen_ray.labels.label import Label
+from eigen_ray.reading.ocr import OcrSettings
+from eigen_ray.rules.document_type import DocumentType
+from eigen_ray.training.corpus import Corpus, VotedDocument, report_missing
+from eigen_ray.training.settings import TrainingSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Pile:
+    """Documents of one type, listed and matched with their labels but not yet read."""
+
+    kind: DocumentType
+    listing: Listing
+    labels: Mapping[str, Label]
+    ocr: OcrSettings
+
+
+def learn(
+    runner: Runner,
+    targets: Mapping[Path, Pile],
+    sources: Sequence[Pile],
+    settings: TrainingSettings,
+    workers: int | None,
+    work: WorkFolder,
+) -> Summary:
+    """Write a model for each target in its folder. All appear at the end, or none does."""
+    fitter = Fitter([pile.kind for pile in targets.values()], settings, workers, runner)
+    settings, summary = fitter.settings, Summary()
+
+    def gather(pile: Pile) -> Corpus:
+        kind = pile.kind.without_rules() if settings.method == "supervised" else pile.kind
+        inputs, own = _sampled(pile, settings), Summary(skipped=pile.listing.skipped.copy())
+        if unused := len(pile.listing.inputs) - len(inputs):
+            own.skipped["unlabelled" if kind is not pile.kind else "beyond --pool-size"] = unused
+        voting = Vote(kind, pile.labels, runner.options.limits, candidates=settings.trains_scorer)
+        corpus = Corpus(kind, votes(runner, pile, inputs, voting, work, own))
+        summary.add(own, f"{kind.schema.name}: " if len(targets) + len(sources) > 1 else "")
+        if settings.early_stopping and settings.trains_network and pile in targets.values():
+            corpus.hold_out(settings.seed)
+        return corpus
+
+    corpora, teachers = list(map(gather, targets.values())), list(map(gather, sources))
+    with ExitStack() as stack:
+        drafts = [
+            stack.enter_context(writing_model(folder, pile.kind, card))
+            for (folder, pile), corpus in zip(targets.items(), corpora, strict=True)
+            for card in [card_for(corpus, teachers, settings, pile.ocr)]
+        ]
+        fitter.fit(corpora, teachers, work, drafts)
+    return summary
+
+
+def card_for(
+    corpus: Corpus, sources: Sequence[Corpus], settings: TrainingSettings, ocr: OcrSettings
+) -> ModelCard:
+    sizes = {"labelled": len(corpus.labelled), "unlabelled": len(corpus.pool)}
+    origins = [{"type": c.kind.schema.name, "labelled": len(c.labelled)} for c in sources]
+    return ModelCard(
+        type=corpus.kind.schema,
+        method=settings.method,
+        ocr=ocr,
+        conventions=dict(corpus.conventions()),
+        thresholds=corpus.thresholds(),
+        training=settings.model_dump() | sizes | {"sources": origins},
+    )
+
+
+def votes(
+    runner: Runner,
+    pile: Pile,
+    inputs: Sequence[Input],
+    voting: Vote,
+    work: WorkFolder | None,
+    summary: Summary,
+) -> Iterator[VotedDocument]:
+    """The inputs that can be read. It counts them all, and warns of values that are not found."""
+    for table in runner.run(inputs, [Read(pile.ocr, runner.options.limits, work), voting]):
+        for voted in voting.unpack(table):
+            summary.count(voted.document.id, voted.document.error)
+            if voted.alignment:
+                report_missing(pile.labels[voted.document.id], voted.alignment)
+            if not voted.document.error:
+                yield voted
+
+
+def _sampled(pile: Pile, settings: TrainingSettings) -> list[Input]:
+    """The labelled documents and a seeded sample of the rest; more would be read in vain."""
+    pool = [item.id for item in pile.listing.inputs if item.id not in pile.labels]
+    pool.sort(key=lambda id: hashlib.sha256(f"{settings.seed} {id}".encode()).digest())
+    unused = set(pool[0 if settings.method == "supervised" else settings.pool_size :])
+    return [item for item in pile.listing.inputs if item.id not in unused]

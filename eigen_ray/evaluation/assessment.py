@@ -1,0 +1,48 @@
+"""A model's work on labelled documents, looked at more closely than its records allow."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from eigen_ray.document import Document
+from eigen_ray.evaluation.coverage import Coverage, span_coverage, value_coverage
+from eigen_ray.evaluation.metrics import Evaluation, Metric, max_f1, score_records
+from eigen_ray.extraction.extractor import Extractor
+from eigen_ray.labels.label import Label
+from eigen_ray.record import Record
+from eigen_ray.schema import Schema
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """`guesses` is the record that no thresholds would give."""
+
+    record: Record
+    guesses: Record
+    coverage: dict[str, Coverage] = field(default_factory=dict)
+
+
+def assess(extractor: Extractor, document: Document, label: Label, metric: Metric) -> Assessment:
+    card, typed = extractor.model.card, extractor.prepare(document)
+    options = extractor.propose(typed)
+    cover = value_coverage if metric == "values" else span_coverage
+    return Assessment(
+        extractor.choose(typed, options, card.thresholds),
+        extractor.choose(typed, options, dict.fromkeys(card.type.fields, 0)),
+        cover(typed, label, card.type, any_run=card.method != "scorer"),
+    )
+
+
+def sum_up(
+    assessments: Iterable[Assessment], labels: Mapping[str, Label], schema: Schema, metric: Metric
+) -> Evaluation:
+    assessments = list(assessments)
+    coverage: dict[str, Coverage] = defaultdict(Coverage)
+    for assessment in assessments:
+        for name, counts in assessment.coverage.items():
+            coverage[name] += counts
+    return replace(
+        score_records((each.record for each in assessments), labels, schema, metric),
+        coverage={name: coverage[name] for name in schema.classes if coverage[name].expected},
+        max_f1=max_f1((each.guesses for each in assessments), labels, schema, metric),
+    )
