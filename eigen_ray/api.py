@@ -1,6 +1,5 @@
 """The public functions. Each command is one of them, with arguments and messages around it."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -28,16 +27,22 @@ from eigen_ray.reading.ocr import OcrSettings
 from eigen_ray.record import Record, records_from_arrow
 from eigen_ray.rules.analysis import RuleReport, VoteTally
 from eigen_ray.schema import Schema
+from eigen_ray.starters.samples import Form, Split, write_samples
 from eigen_ray.storage import Location, PathLike
 from eigen_ray.training.settings import TrainingSettings
 from eigen_ray.training.sources import Source
-
-log = logging.getLogger(__name__)
 
 
 def init(folder: PathLike, *, starter: str | None = None) -> Path:
     """Make a document type: a copy of a starter, or a skeleton to fill in."""
     return starters.create_type(Path(folder), starter)
+
+
+def generate_samples(
+    starter: str, folder: PathLike, *, count: int = 20, split: Split = "train", form: Form = "scans"
+) -> tuple[Path, Path]:
+    """Make up documents of a starter's type. Gives the paths of the documents and their labels."""
+    return write_samples(starter, Path(folder), range(count), split, form)
 
 
 def load(model: PathLike) -> Extractor:
@@ -209,10 +214,7 @@ def evaluate(
 
 
 def _open(model: PathLike) -> Model:
-    opened = Model.open(starters.locate(model))
-    if opened.kind.schema.tables:
-        log.warning("Tables are not extracted yet: records list them with no rows.")
-    return opened
+    return Model.open(starters.locate(model))
 
 
 def _ocr(chosen: OcrSettings | None, listing: Listing) -> OcrSettings:

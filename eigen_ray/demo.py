@@ -1,7 +1,6 @@
 """The whole job on generated receipts."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from eigen_ray.evaluation.metrics import Evaluation, score_records
 from eigen_ray.labels.files import read_labels
 from eigen_ray.reports.overlays import overlay_page
 from eigen_ray.schema import Schema
-from eigen_ray.starters.receipt.samples import sample
+from eigen_ray.starters.samples import Split, sample
 from eigen_ray.training.settings import TrainingSettings
 
 _MARKER = ".eigen-ray-demo"
@@ -65,15 +64,14 @@ class Demo:
         (self.folder / _MARKER).touch()
         if not (self.folder / "receipt").exists():
             api.init(self.folder / "receipt", starter="receipt")
-        seeds = range(self.labelled + self.unlabelled + self.unseen)
-        self._write("train", seeds[: -self.unseen], self.labelled)
-        self._write("unseen", seeds[-self.unseen :], self.unseen)
+        self._write("train", "train", self.labelled + self.unlabelled, self.labelled)
+        self._write("unseen", "test", self.unseen, self.unseen)
 
-    def _write(self, name: str, seeds: Sequence[int], labelled: int) -> None:
+    def _write(self, name: str, split: Split, count: int, labelled: int) -> None:
         (self.folder / name).mkdir(exist_ok=True)
         lines = []
-        for seed in seeds:
-            receipt, id = sample(seed), f"receipt-{seed:03}"
-            receipt.image.save(self.folder / name / f"{id}.jpg", quality=85)
-            lines.append(json.dumps({"id": id, "fields": receipt.fields}) + "\n")
+        for receipt in (sample("receipt", number, split) for number in range(count)):
+            suffix, scan = receipt.scan()
+            (self.folder / name / f"{receipt.id}{suffix}").write_bytes(scan)
+            lines.append(json.dumps(receipt.label()) + "\n")
         (self.folder / f"{name}.jsonl").write_text("".join(lines[:labelled]), "utf-8")

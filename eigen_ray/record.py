@@ -48,6 +48,7 @@ class Record:
         schema: Schema,
         found: dict[str, list[Value]],
         error: str | None = None,
+        rows: dict[str, list[dict[str, Value | None]]] | None = None,
     ) -> Self:
         """A record with every field of the schema, whether or not it was found."""
         fields: dict[str, Value | list[Value] | None] = {
@@ -61,7 +62,7 @@ class Record:
             "error" if error else "ok",
             error,
             fields,
-            {name: [] for name in schema.tables},
+            {name: (rows or {}).get(name, []) for name in schema.tables},
         )
 
     def values(self, name: str) -> list[Value]:

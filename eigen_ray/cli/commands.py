@@ -18,6 +18,8 @@ from eigen_ray.cli.display import say, show_errors, show_evaluation, show_rules,
 from eigen_ray.cli.training import Training
 from eigen_ray.demo import Demo
 from eigen_ray.evaluation.metrics import Metric
+from eigen_ray.starters import starter_names
+from eigen_ray.starters.samples import Form, Split
 
 app = Typer(
     help="Extract typed fields from scans and PDFs, learnt from a few labels and rules.",
@@ -25,6 +27,7 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+_STARTERS = ", ".join(starter_names())
 
 
 @app.command()
@@ -46,11 +49,24 @@ def demo(
 @app.command()
 def init(
     folder: Annotated[Path, Argument(metavar="DIR")],
-    starter: Annotated[str | None, Option("--from", help="A starter to copy: receipt.")] = None,
+    starter: Annotated[str | None, Option("--from", help=f"To copy: {_STARTERS}.")] = None,
 ) -> None:
     """Make a document type: a folder with type.yaml and rules.py."""
     api.init(folder, starter=starter)
     say(f"List your fields in {folder / 'type.yaml'}, and what you know in {folder / 'rules.py'}.")
+
+
+@app.command()
+def samples(
+    starter: Annotated[str, Argument(metavar="STARTER", help=f"One of {_STARTERS}.")],
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    count: Annotated[int, Option(min=1)] = 20,
+    split: Annotated[Split, Option(help="No test layout is a train layout.")] = "train",
+    form: Form = "scans",
+) -> None:
+    """Make up documents of a starter's type, with their labels."""
+    documents, labels = api.generate_samples(starter, folder, count=count, split=split, form=form)
+    say(f"Wrote {documents} and {labels}.")
 
 
 @app.command()

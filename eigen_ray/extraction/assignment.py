@@ -1,58 +1,56 @@
 """Choosing each field's values from its options, whichever model scored them."""
 
-import math
 from collections.abc import Mapping
 from functools import partial
 
-import numpy as np
-
-from eigen_ray.extraction.consistency import FAILURE_COST, Choice, reconcile
-from eigen_ray.extraction.options import LIKELY, Option, Options
-from eigen_ray.record import Value
+from eigen_ray.extraction.choices import Rivals, failures, to_value, value_of
+from eigen_ray.extraction.consistency import Choice, reconcile
+from eigen_ray.extraction.options import Option, Options
+from eigen_ray.extraction.tables import Table
+from eigen_ray.record import Record
 from eigen_ray.rules.checks import as_python
 from eigen_ray.rules.ruleset import RuleSet
-from eigen_ray.schema import Kind
-from eigen_ray.values import TypedDocument, comparable
+from eigen_ray.values import TypedDocument
 
 DEFAULT_THRESHOLD = 0.3
-_RIVALS = 6  # The distinct values of a field that checks choose from.
 
 
 def assign(
     document: TypedDocument, options: Options, rules: RuleSet, thresholds: Mapping[str, float]
-) -> dict[str, list[Value]]:
-    """The values of each field, in reading order. A value always comes from the page."""
-    fields = rules.schema.fields
+) -> Record:
+    """Thresholds decide what is present, and checks what it is. Every value is from the page."""
+    schema, judge = rules.schema, partial(rules.passes, document=document.document.id)
+    classes = schema.classes
     likely = {
         name: [o for o in held if o.confidence >= thresholds.get(name, DEFAULT_THRESHOLD)]
         for name, held in options.items()
     }
-    chosen = _side_by_side({name: likely[name] for name in fields if fields[name].many})
-    rivals = {
-        name: _rivals(document, options[name] if likely[name] else [], spec.type)
-        for name, spec in fields.items()
+    many = _side_by_side({name: likely[name] for name in classes if classes[name].many})
+    tables = {name: Table(document, name, options, many, rules, judge) for name in schema.tables}
+    single = {
+        name: Rivals(document, options[name] if likely[name] else [], spec.type)
+        for name, spec in schema.fields.items()
         if not spec.many
     }
+    lists = {name: many[name] for name in schema.fields if name in many}
 
-    def python(name: str, option: Option) -> object:
-        return as_python(fields[name].type, document.settle(option.mention)[0].value)
+    choices = {name: held.choices for name, held in single.items()}
+    choices |= {name: table.choices for name, table in tables.items()}
+    for name, held in lists.items():
+        choices[name] = [
+            Choice([as_python(classes[name].type, value_of(document, o)) for o in held])
+        ]
+    picked, failed = reconcile(choices, [check for check in rules.checks if not check.table], judge)
 
-    choices = {name: [Choice([python(name, o) for o in held])] for name, held in chosen.items()}
-    for name, held in rivals.items():
-        choices[name] = [Choice(python(name, o), _loss(o, held[0])) for o in held] or [Choice(None)]
-    judge = partial(rules.passes, document=document.document.id)
-    picked, failed = reconcile(choices, rules.checks, judge)
-
-    chosen |= {name: held[picked.get(name, 0) :][:1] for name, held in rivals.items()}
-    found = {}
-    for name in fields:
-        review = [f"failed check: {check.name}" for check in failed if name in check.names]
-        if picked.get(name):
-            review.append(
-                f"chosen by checks over {document.settle(rivals[name][0].mention)[0].value}"
-            )
-        found[name] = [_value(document, option, review) for option in chosen[name]]
-    return found
+    found = {
+        name: [to_value(document, option, failures(failed, name)) for option in held]
+        for name, held in lists.items()
+    }
+    for name, rivals in single.items():
+        value = rivals.chosen(picked.get(name, 0), failures(failed, name))
+        found[name] = [value] if value else []
+    rows = {n: table.chosen(picked.get(n, 0), failures(failed, n)) for n, table in tables.items()}
+    return Record.of(document.document, schema, found, document.document.error, rows)
 
 
 def _side_by_side(options: Options) -> Options:
@@ -74,38 +72,3 @@ def _apart(first: Option, second: Option) -> bool:
     first, second = sorted((first, second), key=lambda option: option.mention.place)
     here, there = first.mention.place, second.mention.place
     return here.words[0] == there.words[0] and here.start + len(first.mention.text) <= there.start
-
-
-def _rivals(document: TypedDocument, options: list[Option], kind: Kind) -> list[Option]:
-    """The likeliest place of each of the likeliest values."""
-    distinct: dict[object, Option] = {}
-    for option in options:
-        if len(distinct) == _RIVALS or _loss(option, options[0]) > FAILURE_COST:
-            break
-        distinct.setdefault(comparable(kind, document.settle(option.mention)[0].value), option)
-    return list(distinct.values())
-
-
-def _loss(option: Option, best: Option) -> float:
-    return math.log(best.confidence / option.confidence)
-
-
-def _value(document: TypedDocument, option: Option, review: list[str]) -> Value:
-    mention = option.mention
-    layout = document.layouts[mention.place.page]
-    words = layout.order[list(mention.place.words)]
-    boxes = layout.page.boxes[words].astype(float)
-    reading, *others = document.settle(mention)
-    doubts = [f"ambiguous: could also be {other.value}" for other in others]
-    if option.confidence < LIKELY:
-        doubts.append("low confidence")
-    return Value(
-        value=reading.value,
-        text=mention.text,
-        page=mention.place.page + 1,
-        box=np.r_[boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)].round(4).tolist(),
-        words=words.tolist(),
-        confidence=round(option.confidence, 4),
-        review=doubts + review,
-        details=dict(reading.details),
-    )

@@ -51,8 +51,7 @@ class Extractor:
     def choose(
         self, typed: TypedDocument, options: Options, thresholds: Mapping[str, float]
     ) -> Record:
-        found = assign(typed, options, self.model.kind.rules, thresholds)
-        return Record.of(typed.document, self.model.kind.schema, found, typed.document.error)
+        return assign(typed, options, self.model.kind.rules, thresholds)
 
 
 def _device() -> str:

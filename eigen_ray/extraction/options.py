@@ -16,6 +16,7 @@ LIKELY = 0.5
 _NEGLIGIBLE = 1e-4
 _MID_CELL_COST = 2.0  # In log-odds, for text that starts or stops between two words of a cell.
 _TEXT_OPTIONS = 3
+_PROSE = 9  # Words in a cell.
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,14 @@ def _text_options(
 
 def _every_run(layout: Layout, chance: Floats, begins: Floats | None) -> list[range]:
     inside = chance > LIKELY
-    starts = layout.starts_cell if begins is None else begins > LIKELY
+    if begins is None:
+        # Each cell is a value of its own, unless it carries on a line of prose.
+        in_prose = np.bincount(layout.cell)[layout.cell] >= _PROSE
+        starts = layout.starts_cell & ~(
+            np.roll(in_prose, 1) & (np.diff(layout.line, prepend=0) > 0)
+        )
+    else:
+        starts = begins > LIKELY
     groups = np.cumsum(starts | np.diff(inside, prepend=False), dtype=int)
     return [words for words in runs(groups) if inside[words.start]]
 

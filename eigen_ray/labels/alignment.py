@@ -8,6 +8,7 @@ from eigen_ray.document import Indices, Mask
 from eigen_ray.errors import EigenRayError
 from eigen_ray.labels.label import Label, Span
 from eigen_ray.labels.locating import Locator
+from eigen_ray.labels.rows import place_rows
 from eigen_ray.schema import Schema
 from eigen_ray.values import Place, Reading, TypedDocument
 
@@ -56,10 +57,20 @@ def align(label: Label, document: TypedDocument, schema: Schema) -> Alignment:
     spanned = {span.field for span in label.spans or ()}
     # Spans alone are a complete marking of the document.
     complete = label.spans is not None and not label.fields
-    known = [complete or name in label.fields or name in spanned for name in schema.classes]
+    known = [complete or name in label.fields or name in spanned for name in schema.fields]
+    for table, columns in schema.tables.items():
+        rows = label.tables.get(table)
+        known += [rows is not None and all(name in row for row in rows) for name in columns]
     alignment = Alignment([len(layout) for layout in document.layouts], np.array([True, *known]))
     positions: list[Indices] = [np.argsort(layout.order) for layout in document.layouts]
     locator = Locator(document)
+
+    def add(name: str, value: str, places: list[Place]) -> None:
+        if places:
+            alignment.targets.append(Target(schema.class_of(name), places))
+        else:
+            alignment.missing.append((name, value))
+            alignment.known[schema.class_of(name)] = False
 
     for span in label.spans or ():
         place = _place_of(span, positions, label)
@@ -68,11 +79,14 @@ def align(label: Label, document: TypedDocument, schema: Schema) -> Alignment:
         for value in values if name not in spanned else ():
             places, evidence = locator.locate(value, schema.fields[name].type)
             alignment.evidence += evidence
-            if places:
-                alignment.targets.append(Target(schema.class_of(name), places))
-            else:
-                alignment.missing.append((name, value))
-                alignment.known[schema.class_of(name)] = False
+            add(name, value, places)
+    for table, rows in label.tables.items():
+        columns = schema.tables[table]
+        cells = [{name: text for name in columns if (text := row.get(name))} for row in rows]
+        printed = [{c: locator.locate_cell(row[c], columns[c].type) for c in row} for row in cells]
+        for row, placed in zip(cells, place_rows(printed, document), strict=True):
+            for name, value in row.items():
+                add(f"{table}.{name}", value, [placed[name]] if name in placed else [])
     return alignment
 
 

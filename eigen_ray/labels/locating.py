@@ -1,7 +1,6 @@
 """Finding where a value is printed."""
 
 import re
-import unicodedata
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Hashable
@@ -11,7 +10,7 @@ from itertools import accumulate
 from rapidfuzz import fuzz, process
 
 from eigen_ray.schema import Kind
-from eigen_ray.values import FREE_KINDS, Mention, Place, Reading, TypedDocument, comparable
+from eigen_ray.values import FREE_KINDS, Mention, Place, Reading, TypedDocument, comparable, plain
 
 _LEAST_SIMILARITY = 80
 _SHORTEST_FUZZY = 5
@@ -71,6 +70,12 @@ class Locator:
             [r for r in hit.readings if comparable(kind, r.value) == wanted] for hit in hits
         ]
         return list(dict.fromkeys(places)), evidence
+
+    def locate_cell(self, value: str, kind: Kind) -> list[Place]:
+        """In a table, the row tells a price from a quantity, so bare figures count too."""
+        if kind in FREE_KINDS:
+            return self.locate(value, kind)[0]
+        return [hit.place for hit in self.candidates(value, kind)]
 
     def _runs_spelling(self, needle: str) -> list[Place]:
         places = []
@@ -137,5 +142,5 @@ def _squeezed(text: str) -> str:
 
 def _skeleton(text: str) -> str:
     """Letters and digits alone, with the ones that OCR confuses made alike."""
-    letters = filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold()))
+    letters = filter(str.isalnum, plain(text))
     return "".join(letters).translate(_LOOKALIKES)

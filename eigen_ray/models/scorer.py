@@ -13,6 +13,7 @@ from torch.nn.functional import normalize
 
 from eigen_ray.document import Floats
 from eigen_ray.models.surroundings import (
+    FORM,
     NEIGHBOURS,
     NOBODY,
     OFFSETS,
@@ -25,9 +26,9 @@ from eigen_ray.schema import Schema
 from eigen_ray.values import TypedDocument
 
 WIDTH = 48
-_HEADS = 4
 _SHARPNESS = 10.0  # The logit of a perfect resemblance.
-_AT_ONCE = 2048
+_GAIN = 4.0  # Lets the few caption weights learn as fast as the rest.
+_AT_ONCE = 512
 
 
 class Scorer(nn.Module):
@@ -45,13 +46,14 @@ class Scorer(nn.Module):
         self.slots = nn.Parameter(0.1 * torch.randn(NEIGHBOURS, WIDTH))
         self.offsets = nn.Sequential(nn.Linear(OFFSETS, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
         self.ends = nn.EmbeddingBag(2 * SHAPES, WIDTH, mode="sum")
-        self.traits = nn.Linear(TRAITS, WIDTH)
-        self.attention = nn.TransformerEncoderLayer(
-            WIDTH, _HEADS, 2 * WIDTH, dropout=0.0, batch_first=True
-        )
-        self.projection = nn.Linear(2 * WIDTH, WIDTH)
+        self.form, self.position = nn.Linear(FORM, WIDTH), nn.Linear(TRAITS - FORM, WIDTH)
+        self.queries, self.keys, self.values = (nn.Linear(WIDTH, WIDTH) for _ in range(3))
+        self.mixing = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 2 * WIDTH))
+        self.captions = nn.Embedding(len(vocabulary) + 1, WIDTH)
+        self.salience = nn.Sequential(nn.ReLU(), nn.Linear(WIDTH, 1))
+        self.projection = nn.Linear(3 * WIDTH, WIDTH)
         self.field_embeddings = nn.Parameter(0.1 * torch.randn(len(fields), WIDTH))
-        for embedding in (self.words, self.shapes, self.ends):
+        for embedding in (self.words, self.captions, self.shapes, self.ends):
             nn.init.normal_(embedding.weight, std=0.1)
 
     @classmethod
@@ -72,7 +74,10 @@ class Scorer(nn.Module):
         return scorer
 
     def forward(self, views: Views) -> Tensor:
-        """Logits (candidates, fields)."""
+        """Logits (2, candidates, fields): from all that is seen, and from caption and form alone.
+
+        The first is the sharper on a known layout, and the second survives a new one.
+        """
         device = self.slots.device
         tokens, shapes, ends = (
             torch.from_numpy(array.astype(np.int64)).to(device)
@@ -86,28 +91,40 @@ class Scorer(nn.Module):
         rank = torch.searchsorted(self.vocabulary, tokens).clamp(max=rare - 1)
         words = torch.where(self.vocabulary[rank] == tokens, rank, rare)
 
-        neighbours = self.words(words) + self.shapes(shapes) + self.offsets(offsets) + self.slots
-        own = self.ends(ends) + self.traits(traits)
+        setting = self.shapes(shapes) + self.offsets(offsets) + self.slots
         absent = shapes == NOBODY
         absent[:, 0] = False  # A lone word still needs something to attend to.
-        attended = self.attention(neighbours, src_key_padding_mask=absent)
-        pooled = attended.masked_fill(absent[..., None], -torch.inf).amax(dim=1)
-        candidates = self.projection(torch.cat([pooled, own.relu()], dim=1))
-        return _SHARPNESS * normalize(candidates) @ normalize(self.field_embeddings).T
+        shut = -1e4 * absent[:, None]
 
-    @torch.inference_mode()
+        # Which neighbour is the caption shows in its place and shape, whatever the language.
+        salience = (_GAIN * self.salience(setting).mT + shut).softmax(2)
+        caption = _GAIN * (salience @ self.captions(words))[:, 0]
+
+        # One head, written out: torch's own layers take twice as long on such short sequences.
+        neighbours = self.words(words) + setting
+        affinity = self.queries(neighbours) @ self.keys(neighbours).mT / WIDTH**0.5
+        attended = neighbours + (affinity + shut).softmax(2) @ self.values(neighbours)
+        pooled = (self.mixing(attended) + shut.mT).max(dim=1).values
+
+        form = self.ends(ends) + self.form(traits[:, :FORM])
+        whole = torch.cat([pooled, form + self.position(traits[:, FORM:])], dim=1)
+        bare = torch.cat([torch.zeros_like(pooled), form], dim=1)
+        candidates = self.projection(torch.stack([whole, bare]).relu()) + caption
+        return _SHARPNESS * normalize(candidates, dim=2) @ normalize(self.field_embeddings).T
+
+    def chances(self, views: Views) -> Floats:
+        """(candidates, fields) probabilities."""
+        with torch.inference_mode():
+            parts = (self(views[at : at + _AT_ONCE]) for at in range(0, len(views), _AT_ONCE))
+            means = [logits.sigmoid().mean(dim=0).cpu() for logits in parts]
+            return torch.cat([torch.zeros(0, len(self.fields)), *means]).numpy()
+
     def predict(self, document: TypedDocument, schema: Schema) -> dict[str, Floats]:
         """For each class, the probability of each candidate of its type."""
-        classes = schema.classes
-        surroundings = Surroundings(document, schema.kinds)
-        chances = {}
-        for kind in schema.kinds:
-            starts = range(0, len(surroundings.keys(kind)), _AT_ONCE)
-            parts = [
-                self(surroundings.views(kind, slice(at, at + _AT_ONCE))).cpu() for at in starts
-            ]
-            chances[kind] = torch.cat([torch.zeros(0, len(classes)), *parts]).sigmoid().numpy()
-        return {name: chances[classes[name].type][:, row] for row, name in enumerate(classes)}
+        seen = Surroundings(document, schema.kinds)
+        chances = {kind: self.chances(seen.views(kind)) for kind in schema.kinds}
+        classes = enumerate(schema.classes.items())
+        return {name: chances[spec.type][:, row] for row, (name, spec) in classes}
 
 
 def field_keys(schema: Schema) -> list[int]:

@@ -1,7 +1,6 @@
 """What the scorer sees of a candidate: the words around it, and never its own value."""
 
 import re
-import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,11 +13,12 @@ from scipy.spatial import KDTree
 from eigen_ray.document import Floats, Indices, Mask
 from eigen_ray.layout import Layout
 from eigen_ray.schema import Kind
-from eigen_ray.values import Mention, Place, TypedDocument
+from eigen_ray.values import Mention, Place, TypedDocument, plain
 
 LEFT, ABOVE, RIGHT, BELOW = 5, 9, 3, 3
 NEIGHBOURS = 1 + LEFT + ABOVE + RIGHT + BELOW  # The first is a caption in the value's own word.
-OFFSETS, TRAITS = 8, 14
+OFFSETS, TRAITS = 8, 15
+FORM = 5  # The first traits are of size and form; the others are of position.
 NOBODY = 0
 """The shape of an empty place among the neighbours."""
 
@@ -30,6 +30,7 @@ _SHAPES = [
         r"\D{0,3}\d[\d.,' ]*[.,]\d{1,3}\D{0,3}",
         r".*\d[-/.]\w{1,3}[-/.]\d.*",
         r".*\d:\d\d.*",
+        r".*\d[-/].*|.*[-/]\d.*",
         r".*\d.*",
         r"\W*",
         r".*:",
@@ -48,7 +49,7 @@ class Views:
     """A row for each candidate.
 
     `tokens` and `shapes` are (candidates, NEIGHBOURS), and `offsets` adds an axis of OFFSETS.
-    `ends` has the shapes of the candidate's first and last words, and `traits` its position.
+    `ends` has the shapes of the candidate's first and last words, and `traits` more of it.
     """
 
     tokens: Indices
@@ -166,18 +167,19 @@ class Surroundings:
         line = np.concatenate([*(layout.line for layout in layouts), [-1]])
         on_page = hulls(np.vstack([*(layout.boxes for layout in layouts), np.zeros((1, 4))]))
         traits = [
+            np.log(count) / 2,
+            np.log([len(mention.text) for mention in found]) - 2,
+            np.log1p(line[last] - line[first]),
+            line[last] > line[first],
+            start > 0,
             (on_page[:, 0] + on_page[:, 2]) / 2,
             on_page[:, 1],
             np.log1p(line[first]) / 3,
             np.log(self._boxes[first, 3] - self._boxes[first, 1]).clip(-1, 1),
-            np.log(count) / 2,
-            np.log1p(line[last] - line[first]),
-            line[last] > line[first],
             self._cell[first - 1] != self._cell[first],
             self._cell[last + 1] != self._cell[last],
             line[first - 1] != line[first],
             line[last + 1] != line[last],
-            start > 0,
             page == 0,
             page == len(layouts) - 1,
         ]
@@ -204,7 +206,7 @@ def token_of(text: str) -> int:
     >>> token_of("Échéance:") == token_of("ECHEANCE"), token_of("12.50")
     (True, 0)
     """
-    letters = "".join(_LETTERS.findall(unicodedata.normalize("NFKD", text.casefold())))
+    letters = "".join(_LETTERS.findall(plain(text)))
     sign = "" if any(map(str.isdigit, text)) else text[:1]
     return zlib.crc32((letters or sign).encode(errors="replace"))
 

@@ -1,9 +1,11 @@
 """Where words stand relative to others, in time proportional to the page."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from eigen_ray.document import Mask
-from eigen_ray.layout import Layout
+from eigen_ray.document import Floats, Indices, Mask
+from eigen_ray.layout import Layout, runs
 
 _COLUMNS = 500
 
@@ -43,6 +45,31 @@ def in_reach(layout: Layout, anchors: Mask, first: int, last: int, margin: float
     upper = (layout.line - last).clip(0, layout.line_count)
     lower = (layout.line - first + 1).clip(upper, layout.line_count)
     return area[lower, stop] - area[lower, start] - area[upper, stop] + area[upper, start] > 0
+
+
+def in_column(layout: Layout, headings: Mask) -> Mask:
+    """Words that belong under a heading rather than under its neighbours, down to the next one."""
+    left, _, right, _ = layout.boxes.T
+    cells = runs(layout.cell)
+    firsts, lasts = (np.array([cell[end] for cell in cells], int) for end in (0, -1))
+    inside = np.zeros(len(layout), bool)
+
+    def overlap(first: Indices, last: Indices, starts: Indices, ends: Indices) -> Floats:
+        inner = np.minimum(right[last, None], right[ends])
+        return inner - np.maximum(left[first, None], left[starts])
+
+    for line, following in pairwise([*np.unique(layout.line[headings]), layout.line_count]):
+        # Headings that crowd into one cell are still columns of their own.
+        row = np.flatnonzero(layout.line == line)
+        groups = runs(np.cumsum(layout.starts_cell[row] | np.diff(headings[row], prepend=False)))
+        starts, ends = (row[[group[end] for group in groups]] for end in (0, -1))
+        below = np.flatnonzero((layout.line > line) & (layout.line < following))
+        by_cell = overlap(firsts[layout.cell[below]], lasts[layout.cell[below]], starts, ends)
+        # So are values that crowd into one, if the cell lies under several headings.
+        shared = (by_cell > 0).sum(axis=1, keepdims=True) > 1
+        nearest = np.where(shared, overlap(below, below, starts, ends), by_cell).argmax(axis=1)
+        inside[below] = headings[starts][nearest]
+    return inside
 
 
 def between(starts: Mask, ends: Mask) -> Mask:

@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 from rapidfuzz import fuzz, process
 
 from eigen_ray.document import Floats, Mask
-from eigen_ray.rules import geometry
+from eigen_ray.rules import captioned, geometry
 from eigen_ray.rules.words import Words
 from eigen_ray.schema import Kind
-from eigen_ray.values import TypedDocument
+from eigen_ray.values import TypedDocument, plain
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[#%@&°]")
 
@@ -57,11 +58,11 @@ class Page:
         )
 
     def one_of(self, words: Iterable[str]) -> Words:
-        """Words and phrases in a list, exactly but for case and punctuation."""
+        """Words and phrases in a list, exactly but for case, accents and punctuation."""
         return self.phrase(*([words] if isinstance(words, str) else words), similarity=1)
 
     def phrase(self, *phrases: str, similarity: float = 0.85) -> Words:
-        """Words that spell any of the phrases, ignoring case and punctuation.
+        """Words that spell any of the phrases, ignoring case, accents and punctuation.
 
         The default `similarity` forgives about one wrong character in seven.
         """
@@ -69,7 +70,7 @@ class Page:
 
     def similarity(self, *phrases: str, least: float = 0.7) -> Floats:
         """How well each word's best stretch spells any of the phrases: 0, or `least` to 1."""
-        wanted = [_TOKEN.findall(phrase.casefold()) for phrase in phrases]
+        wanted = [_TOKEN.findall(plain(phrase)) for phrase in phrases]
         best = np.zeros(len(self._layout))
         for size in {len(tokens) for tokens in wanted if tokens}:
             targets = ["".join(tokens) for tokens in wanted if len(tokens) == size]
@@ -83,9 +84,7 @@ class Page:
 
     def typed(self, kind: Kind) -> Words:
         """Words that print a value of a type, such as "date" or "amount"."""
-        if kind not in get_args(Kind):
-            raise ValueError(f"unknown type {kind!r}; choose from {', '.join(get_args(Kind))}")
-        mentions = self._document.mentions_on(self.number - 1, kind)
+        mentions = self._document.mentions_on(self.number - 1, _known(kind))
         return self._covering(mention.place.words for mention in mentions)
 
     # Where words are
@@ -97,6 +96,10 @@ class Page:
         centres = (self._layout.boxes[:, :2] + self._layout.boxes[:, 2:]) / 2
         x, y = centres.T
         return self._select((left <= x) & (x <= right) & (top <= y) & (y <= bottom))
+
+    def where(self, chosen: ArrayLike) -> Words:
+        """Words for which an array, such as one worked out from `boxes`, is true."""
+        return self._select(np.broadcast_to(chosen, len(self._layout)).astype(bool))
 
     def top_lines(self, count: int) -> Words:
         return self._select(self._layout.line < count)
@@ -135,6 +138,22 @@ class Page:
         """Words within some lines of an anchor, and within `across` of it sideways."""
         return self._reach(anchors, -lines, lines, margin=across)
 
+    def value_after(self, captions: Words, kind: Kind = "text") -> Words:
+        """The value that follows each caption on its line, with no other caption in between."""
+        return self._covering(
+            captioned.after(self._document, self.number - 1, captions.mask, _known(kind))
+        )
+
+    def value_under(self, captions: Words, kind: Kind = "text") -> Words:
+        """The value in the nearest cell below each caption."""
+        return self._covering(
+            captioned.under(self._document, self.number - 1, captions.mask, _known(kind))
+        )
+
+    def column_under(self, headings: Words) -> Words:
+        """The words further down that lie under a heading, rather than under its neighbours."""
+        return self._select(geometry.in_column(self._layout, headings.mask))
+
     def between(self, starts: Words, ends: Words) -> Words:
         """Words after a start and before the next end, in reading order."""
         return self._select(geometry.between(starts.mask, ends.mask))
@@ -163,7 +182,7 @@ class Page:
     def _tokens(self) -> list[tuple[str, int]]:
         """Runs of letters or digits with their word, so that `Total:9.00` holds "total"."""
         texts = enumerate(self._layout.texts)
-        return [(token, word) for word, text in texts for token in _TOKEN.findall(text.casefold())]
+        return [(token, word) for word, text in texts for token in _TOKEN.findall(plain(text))]
 
     @cached_property
     def _known_stretches(self) -> dict[int, tuple[list[str], list[slice]]]:
@@ -180,3 +199,9 @@ class Page:
                 [slice(window[0][1], window[-1][1] + 1) for window in kept],
             )
         return self._known_stretches[length]
+
+
+def _known(kind: Kind) -> Kind:
+    if kind not in get_args(Kind):
+        raise ValueError(f"unknown type {kind!r}; choose from {', '.join(get_args(Kind))}")
+    return kind

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from eigen_ray.rules.page import Page
 from eigen_ray.rules.words import Scores, Words
@@ -11,12 +12,12 @@ NO_FIELD = None
 
 DEFAULT_PRECISION = 0.8
 
-LabelingFunction = Callable[[Page], Words | Scores]
+Vote = TypeVar("Vote", bound=Words | Scores, covariant=True)
 
 
 @dataclass(frozen=True)
-class Rule:
-    function: LabelingFunction
+class Rule(Generic[Vote]):
+    function: Callable[[Page], Vote]
     field: str | None
     precision: float | None
     expected_score: float
@@ -30,13 +31,13 @@ class Rule:
         # Certainty would let one rule silence all the others.
         return min(self.precision or DEFAULT_PRECISION, 0.99)
 
-    def __call__(self, page: Page) -> Words | Scores:
+    def __call__(self, page: Page) -> Vote:
         return self.function(page)
 
 
 def votes_for(
     field: str | None, *, precision: float | None = None, expected_score: float = 0.85
-) -> Callable[[LabelingFunction], Rule]:
+) -> Callable[[Callable[[Page], Vote]], Rule[Vote]]:
     """Make a function a rule. It runs once a page, and abstains on the words it leaves out.
 
     `precision` is the share of its votes that you believe right; labels refine it.

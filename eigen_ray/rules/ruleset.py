@@ -94,7 +94,7 @@ class RuleSet:
                 f"{culprit} in {self.origin} {fault} {name!r}. {choices} it to type.yaml."
             )
 
-    def _load(self) -> list[Rule | Check]:
+    def _load(self) -> list[Rule[Words | Scores] | Check]:
         # Named after its contents, so that the rules of two types never replace each other.
         digest = hashlib.sha256(self.source.encode()).hexdigest()[:16]
         module = ModuleType(f"eigen_ray_rules_{digest}")

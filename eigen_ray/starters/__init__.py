@@ -16,6 +16,11 @@ def starter_names() -> list[str]:
     return sorted({path.parent.name for path in _HERE.glob("*/type.yaml")} - {_SKELETON})
 
 
+def expect_starter(name: str) -> None:
+    if name not in starter_names():
+        raise EigenRayError(f"No starter {name!r}. Choose from {', '.join(starter_names())}.")
+
+
 def locate(given: PathLike) -> Path:
     """The folder of a model, a type or a starter. The user's own folder comes first."""
     folder = Path(given).expanduser()
@@ -31,8 +36,8 @@ def locate(given: PathLike) -> Path:
 
 
 def create_type(folder: Path, starter: str | None) -> Path:
-    if starter is not None and starter not in starter_names():
-        raise EigenRayError(f"No starter {starter!r}. Choose from {', '.join(starter_names())}.")
+    if starter is not None:
+        expect_starter(starter)
     if folder.is_file() or any((folder / name).exists() for name in ("type.yaml", "rules.py")):
         raise EigenRayError(f"{folder} holds a type already, or is a file. Choose another folder.")
     source = _HERE / (starter or _SKELETON)

@@ -28,7 +28,7 @@ class Answer:
 
 
 Answers = dict[str, list[Answer]]
-"""A class with no answers is absent. Nothing is known of one that is left out."""
+"""A class with no answers is absent. An answer with no places could be anywhere."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class Lessons:
 def labelled_answers(alignment: Alignment, schema: Schema) -> Answers:
     return {
         name: [Answer(t.places) for t in alignment.targets if t.field_class == column]
+        + [Answer([])] * (not alignment.known[column])
         for column, name in enumerate(schema.classes, 1)
-        if alignment.known[column]
     }
 
 
@@ -67,11 +67,11 @@ def voted_answers(voted: VotedDocument, aggregator: Aggregator, schema: Schema) 
         spec = schema.classes[name]
         likely = [o for o in options[: None if spec.many else 1] if o.confidence >= LIKELY]
         candidates = document.candidates(spec.type) if likely and not spec.many else []
+        answers[name] = [] if likely else [Answer([])]
         for option in likely:
             value = option.mention.readings[0].value
             repeats = [m.place for m in candidates if m.readings[0].value == value]
-            answer = Answer(repeats or [option.mention.place], option.confidence)
-            answers[name] = [*answers.get(name, []), answer]
+            answers[name].append(Answer(repeats or [option.mention.place], option.confidence))
     return answers
 
 
@@ -85,9 +85,10 @@ def lessons_of(
         targets = np.full((len(keys), len(classes)), UNKNOWN, np.float32)
         right, near = np.zeros_like(targets), np.zeros(targets.shape, bool)
         for column, name in enumerate(classes):
-            if classes[name].type != kind or name not in answers:
+            if classes[name].type != kind:
                 continue
-            targets[:, column] = 0
+            if all(answer.places for answer in answers[name]):
+                targets[:, column] = 0
             for answer in answers[name]:
                 hits = np.isin(keys, list(map(key_of, answer.places)))
                 overlaps = seen.overlapping(kind, answer.places)

@@ -55,7 +55,7 @@ def vote_on(
 
 
 def report_missing(label: Label, alignment: Alignment) -> None:
-    for field, _ in alignment.missing:
+    for field in dict.fromkeys(field for field, _ in alignment.missing):
         log.warning(
             "%s: the %s of %r is not found on its pages, so it is left out. "
             "Check the value and the scan.",

@@ -14,6 +14,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from eigen_ray.document import Floats, Indices
 from eigen_ray.extraction.model import SCORER
+from eigen_ray.extraction.options import LIKELY
 from eigen_ray.models.scorer import Scorer, field_keys
 from eigen_ray.models.surroundings import NOBODY, Views
 from eigen_ray.training.aggregation import fit_aggregator
@@ -30,6 +31,7 @@ from eigen_ray.training.settings import TrainingSettings
 from eigen_ray.training.stage import Course, Stage, Total
 
 _VOCABULARY = 4000
+_AMPLE = 200  # Labelled documents.
 _RIGHT_SHARE = 0.25
 _POOL_SHARE = 0.5
 _POOL_DOCUMENTS = 300
@@ -78,6 +80,8 @@ class ScorerCourse(Course):
 
         start = {name: torch.tensor(weight) for name, weight in stage.start.items()}
         fields = torch.tensor(keys)
+        # A few documents would soon overwrite what many taught the encoder about layout.
+        self._pliancy = min(len(stage.corpora[0].labelled) / _AMPLE, 1) if start else 1
         self.scorer = Scorer.inheriting(start, fields) if start else Scorer(_common(taught), fields)
 
     def forward(self, step: int, rank: int = 0, workers: int = 1) -> Tensor:
@@ -87,7 +91,7 @@ class ScorerCourse(Course):
         views, targets = self._gather(drawn)
         mine = slice(rank, None, workers)
         logits = self.scorer(_vary(views, rng)[mine])
-        wanted = torch.tensor(targets[mine], device=logits.device)
+        wanted = torch.tensor(targets[mine], device=logits.device).expand_as(logits)
         losses = binary_cross_entropy_with_logits(logits, wanted.clamp(0), reduction="none")
         return workers * (losses * (wanted != UNKNOWN)).sum() / len(views)
 
@@ -99,28 +103,30 @@ class ScorerCourse(Course):
             targets[-1][:, source.rows] = source.lessons.targets[picks]
         return Views.join([s.lessons.views[picks] for s, picks in drawn]), np.vstack(targets)
 
-    @torch.no_grad()
     def _sample(self, sources: list[_Source]) -> tuple[Floats, Floats]:
-        """Logits and targets for one fixed sample, which is the same on every worker."""
+        """Chances and targets for one fixed sample, which is the same on every worker."""
         rng = np.random.default_rng(self._settings.seed)
         views, targets = self._gather([(s, np.unique(s.draw(_MOST_CHECKED, rng))) for s in sources])
-        return self.scorer(views).cpu().numpy(), targets
+        return self.scorer.chances(views), targets
 
     def rates(self) -> list[tuple[list[nn.Parameter], float]]:
-        return [(list(self.parameters()), self._settings.rate)]
+        scorer, rate = self.scorer, self._settings.rate
+        embeddings = [scorer.words.weight, scorer.captions.weight, scorer.field_embeddings]
+        encoder = [p for p in scorer.parameters() if all(p is not other for other in embeddings)]
+        return [(embeddings, rate), (encoder, rate * self._pliancy)]
 
     def validate(self, rank: int, workers: int, total: Total) -> float | None:
         """The area under the ROC curve."""
         if not self._held_out:
             return None
-        logits, targets = self._sample(self._held_out)
-        right, wrong = logits[targets > 0], logits[targets == 0]
+        chances, targets = self._sample(self._held_out)
+        right, wrong = chances[targets > 0], chances[targets == 0]
         pairs = len(right) * len(wrong)
         return float(mannwhitneyu(right, wrong).statistic / pairs) if pairs else None
 
     def unlearnt(self, rank: int, workers: int, total: Total) -> list[str]:
-        logits, targets = self._sample(self._sources)
-        found = ((logits > 0) & (targets > 0)).sum(axis=0)
+        chances, targets = self._sample(self._sources)
+        found = ((chances > LIKELY) & (targets > 0)).sum(axis=0)
         return [name for name, learnt in zip(self._names, found, strict=True) if not learnt]
 
     def shared_state(self) -> dict[str, Tensor]:

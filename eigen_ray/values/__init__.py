@@ -4,6 +4,7 @@ from eigen_ray.values.conventions import Conventions, conventions_of, learn_conv
 from eigen_ray.values.kinds import FREE_KINDS, NUMERIC_KINDS, comparable, find, parse, tidy
 from eigen_ray.values.match import Match, Reading
 from eigen_ray.values.mentions import Mention, Place, TypedDocument
+from eigen_ray.values.spelling import plain
 
 __all__ = [
     "FREE_KINDS",
@@ -19,6 +20,7 @@ __all__ = [
     "find",
     "learn_conventions",
     "parse",
+    "plain",
     "settle",
     "tidy",
 ]

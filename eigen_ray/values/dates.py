@@ -5,7 +5,6 @@ and the other reading is needed here.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
@@ -13,6 +12,7 @@ from functools import cache
 from babel.dates import get_month_names
 
 from eigen_ray.values.match import Match, Reading
+from eigen_ray.values.spelling import plain
 
 LANGUAGES = ("en", "fr", "de", "nl", "es", "it", "pt", "id", "ms")
 _CENTURY_PIVOT = 60  # Fixed, so that a record does not change with the day it is made.
@@ -75,7 +75,7 @@ def _in_words(text: str, locale: str | None) -> Iterator[Match]:
     for pattern in _WORDED:
         position = 0
         while hit := pattern.search(text, position):
-            day = _iso(hit["y"], str(months.get(_unaccented(hit["m"]), 0)), hit["d"])
+            day = _iso(hit["y"], str(months.get(plain(hit["m"]), 0)), hit["d"])
             position = hit.end() if day else hit.start() + 1
             if day:
                 yield Match(*hit.span(), (Reading(day),))
@@ -101,10 +101,5 @@ def _months(locale: str | None) -> dict[str, int]:
             get_month_names("abbreviated", "format", language),
         ):
             for number, name in names.items():
-                months.setdefault(_unaccented(name).rstrip("."), number)
+                months.setdefault(plain(name).rstrip("."), number)
     return {"fev": 2, "mrz": 3} | months
-
-
-def _unaccented(word: str) -> str:
-    letters = unicodedata.normalize("NFKD", word.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -48,7 +48,8 @@ def find_measurements(text: str, locale: str | None) -> Iterator[Match]:
                 if all(high.assumes.get(key, held) == held for key, held in low.assumes.items())
             ]
         if readings:
-            yield Match(*hit.span(), tuple(readings))
+            # A unit in a cell of its own is read, but left free to be a column.
+            yield Match(hit.start(), hit.start() + len(hit[0].split("\t")[0]), tuple(readings))
 
 
 def _signed(sign: str | None, figures: str) -> list[Reading]:

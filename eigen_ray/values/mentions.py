@@ -1,5 +1,6 @@
 """Typed values tied to the words that print them."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from eigen_ray.values.match import Reading
 from eigen_ray.values.stretches import stretches_of
 
 _LONGEST_IDENTIFIER = 4  # Words.
+_DATE_OR_PRICE = re.compile(r"\d[.,]\d\d?(?!\S)|\d[-/.]\d\d?[-/.]\d+ |[:,] ")
 
 
 @dataclass(frozen=True, order=True)
@@ -86,11 +88,22 @@ class TypedDocument:
         text = " ".join(filter(None, (texts[word] for word in place.words)))
         return Mention(place, text, (Reading(tidy(kind, text)),))
 
+    def lines_of(self, place: Place) -> range:
+        line = self.layouts[place.page].line
+        return range(line[place.words[0]], line[place.words[-1]] + 1)
+
+    def box_of(self, place: Place) -> list[float]:
+        """In 0-1 of the upright page's printed area."""
+        boxes = self.layouts[place.page].boxes[list(place.words)]
+        return [*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)]
+
     def _could_identify(self, mention: Mention) -> bool:
         page, words = mention.place.page, mention.place.words
         cell = self.layouts[page].cell
         short = len(words) <= _LONGEST_IDENTIFIER and cell[words[0]] == cell[words[-1]]
-        return short and (mention.text.isupper() or any(map(str.isdigit, mention.text)))
+        if not short or not (mention.text.isupper() or any(map(str.isdigit, mention.text))):
+            return False
+        return not _DATE_OR_PRICE.search(mention.text)
 
     @cached_property
     def _stretches(self) -> list[Place]:

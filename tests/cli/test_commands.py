@@ -35,6 +35,9 @@ def test_from_init_to_records(shop):
     assert "No rule votes for clerk" in trained.stderr
     scores = json.loads(run("evaluate", model, words, "--labels", labels, "--json").stdout)
     assert (scores["f1"], scores["by_name"]) == (0.8, {"clerk": 0, "date": 1, "total": 1})
+    assert (scores["macro_max_f1"], scores["coverage"]["clerk"]["proposed"]) == (0.6667, 4)
+    table = run("evaluate", model, words, "--labels", labels).stdout
+    assert ["clerk", "100.0%", "0", "0", "4"] in [line.split() for line in table.splitlines()]
     (record,) = json_lines(run("extract", model, scan).stdout)
     assert (record["id"], record["fields"]["total"]["value"]) == ("scan", "19.08")
 
@@ -56,7 +59,7 @@ def test_some_failures_give_status_1_and_only_records_reach_standard_output(shop
         ("extract nowhere words.jsonl", "nowhere does not exist. Give a folder made by `train`"),
         ("extract shop nothing.pdf", "no file or folder"),
         ("init shop", "holds a type already"),
-        ("init new --from nonsense", "No starter 'nonsense'. Choose from receipt"),
+        ("init new --from nonsense", "No starter 'nonsense'. Choose from form, invoice"),
         ("evaluate receipt words.jsonl --labels labels.jsonl", "unknown field 'clerk'"),
         ("train shop words.jsonl --labels none.csv --out m", "no label file"),
         ("train shop words.jsonl --labels labels.jsonl --out m --steps 0", "steps: "),
@@ -65,6 +68,9 @@ def test_some_failures_give_status_1_and_only_records_reach_standard_output(shop
             "backbone",
         ),
         ("read words.jsonl --out o --ocr doctr --ocr-weights none", "Check --ocr-weights"),
+        ("samples nonsense out", "No starter 'nonsense'"),
+        ("train shop words.jsonl --labels labels.jsonl --out m --source none.yaml", "Cannot open"),
+        ("train shop words.jsonl --labels labels.jsonl --out m --transfer fine-tune", "--source"),
         ("demo shop", "not empty"),
     ],
 )

@@ -19,13 +19,14 @@ def private_ray():
         yield
 
 
-def train(shop, settings, name, workers=1, **options):
+def train(shop, settings, name, workers=1, sources=(), **options):
     out = shop.folder / name
     eigen_ray.train(
         shop.type,
         shop.words(range(20)),
         labels=shop.labels(range(5)),
         out=out,
+        sources=sources,
         settings=settings,
         workers=workers,
         options=RunOptions(**options),
@@ -84,3 +85,16 @@ def test_an_error_in_a_training_worker_comes_back_as_it_is(shop, backbone):
     with pytest.raises(EigenRayError, match=r"^Training diverged"):
         train(shop, tiny_settings(backbone, learning_rate=1e30), "model")
     assert not (shop.folder / "model").exists()
+
+
+@pytest.mark.parametrize("method", ["scorer", "eigen"])
+def test_two_workers_share_a_stage_over_two_types_as_one_does(shop, backbone, method):
+    settings, sources = (
+        tiny_settings(backbone, method=method, steps=4),
+        [shop.source(range(30, 40))],
+    )
+    one = train(shop, settings, "one", sources=sources, ray=False)
+    two = train(shop, settings, "two", sources=sources, workers=2)
+    alone = train(shop, settings, "alone", ray=False)
+    names = ["projection.weight", "field_embeddings"] if method == "scorer" else ["weight", "bias"]
+    assert distance(one, two, names) < 0.02 * distance(one, alone, names)

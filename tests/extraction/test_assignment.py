@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from eigen_ray.document import Document
-from eigen_ray.extraction.assignment import WordScores, assign
+from eigen_ray.extraction.assignment import assign
+from eigen_ray.extraction.options import WordScores, options_from_words
+from eigen_ray.rules.ruleset import RuleSet
 from eigen_ray.schema import Schema
 from eigen_ray.values import TypedDocument
 from tests.support.pages import typed, typeset
@@ -18,7 +20,9 @@ def assigned(document, chances, begins=None, **fields):
         WordScores(column(layout, chances), None if begins is None else column(layout, begins))
         for layout in document.layouts
     ]
-    return assign(document, scores, Schema(name="x", fields=fields), {})
+    schema = Schema(name="x", fields=fields)
+    record = assign(document, options_from_words(document, scores, schema), RuleSet("", schema), {})
+    return {name: record.values(name) for name in fields}
 
 
 def test_a_value_points_at_its_page_and_at_words_in_the_order_of_the_file():

@@ -23,7 +23,7 @@ def train(shop, backbone, out="model", **settings):
     return shop.folder / out
 
 
-@pytest.mark.parametrize("method", ["rules", "vote", "cage", "supervised", "eigen"])
+@pytest.mark.parametrize("method", ["rules", "vote", "cage", "supervised", "eigen", "scorer"])
 def test_a_model_of_any_method_works_alone_in_another_place(shop, backbone, tmp_path, method):
     lent = shutil.copytree(backbone, tmp_path / "lent")
     moved = train(shop, str(lent), method=method).rename(tmp_path / "moved")

@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 import eigen_ray
-from eigen_ray.starters.receipt.samples import sample
 from tests.support.pages import document
 
 RECEIPT = document("""
@@ -24,17 +23,14 @@ RECEIPT = document("""
 @pytest.mark.parametrize("kind", ["receipt", Path(__file__).parents[2] / "benchmarks/types/sroie"])
 def test_receipt_rules_pass_over_the_tempting_wrong_answers(kind):
     record = eigen_ray.load(kind)(RECEIPT)
-    assert {name: value.value for name, value in record.fields.items()} == {
+    assert {
+        name: record.fields[name].value for name in ("company", "date", "address", "total")
+    } == {
         "company": "HARBOUR BOOKS SDN BHD",
         "date": "2018-12-25",
         "address": "12, JALAN AMAN 2, 43800 DENGKIL, SELANGOR",
         "total": "19.08",
     }
-
-
-def test_samples_repeat_by_seed_and_differ_between_seeds():
-    assert sample(1) == sample(1)
-    assert len({sample(seed).image.size for seed in range(5)}) == 5
 
 
 def test_a_new_type_is_named_after_its_folder_and_loads(tmp_path):

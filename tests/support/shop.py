@@ -7,6 +7,7 @@ from eigen_ray.labels.label import Label
 from eigen_ray.reading.wordfile import format_words
 from eigen_ray.rules.document_type import DocumentType
 from eigen_ray.training.corpus import Corpus, vote_on
+from eigen_ray.training.stage import Stage
 from tests.support.pages import document
 
 SCHEMA = """
@@ -79,10 +80,25 @@ class Shop:
         path.write_text("".join(json.dumps(row) + "\n" for row in rows))
         return path
 
+    def source(self, numbers, name="source"):
+        """A YAML file that names labelled documents of a type with another name and clerk field."""
+        kind, labels = self.folder / name, self.labels(numbers, f"{name}.labels.jsonl")
+        kind.mkdir()
+        (kind / "type.yaml").write_text(SCHEMA.replace("shop", name).replace("clerk", name))
+        labels.write_text(labels.read_text().replace('"clerk"', f'"{name}"'))
+        words = self.words(numbers, f"{name}.words.jsonl")
+        path = self.folder / f"{name}.yaml"
+        path.write_text(f"type: {name}\ndocs: {words.name}\nlabels: {labels.name}\n")
+        return path
+
+    def stage(self, settings):
+        return Stage([self.corpus()], settings)
+
     def corpus(self, labelled=6, pool=30):
         kind, sales = self.kind, [sale(number) for number in range(labelled + pool)]
         labels = {
             doc.id: Label(doc.id, {name: [value] for name, value in values.items()})
             for doc, values in sales[:labelled]
         }
-        return Corpus(kind, [vote_on(doc, kind) for doc, _ in sales], labels)
+        voted = [vote_on(doc, kind, labels.get(doc.id), candidates=True) for doc, _ in sales]
+        return Corpus(kind, voted)

@@ -1,13 +1,13 @@
 import pytest
 import torch
 
-from eigen_ray.training.loop import Trainer, Worker
+from eigen_ray.training.tagging import TaggerCourse
 from tests.support.backbones import tiny_settings
 
 
 @pytest.fixture
-def trainer(shop, backbone):
-    return Trainer(shop.corpus(), tiny_settings(backbone, batch_size=6), Worker())
+def domain(shop, backbone):
+    return TaggerCourse(shop.stage(tiny_settings(backbone, batch_size=6))).domains[0]
 
 
 def gradients(model, loss):
@@ -20,21 +20,19 @@ def gradients(model, loss):
     ]
 
 
-def test_unlabelled_documents_alone_give_both_models_a_gradient(trainer):
-    unlabelled = [example for example in trainer.batches[0] if example.allowed is None]
-    terms = trainer.model.terms(unlabelled)
+def test_unlabelled_documents_alone_give_both_models_a_gradient(domain):
+    unlabelled = [example for example in domain.batches[0] if example.allowed is None]
+    terms = domain.model.terms(unlabelled)
     assert len(unlabelled) == 4
     assert terms["labels"] == 0
-    assert min(gradients(trainer.model, terms["agreement"])) > 1e-3
+    assert min(gradients(domain.model, terms["agreement"])) > 1e-3
 
 
-def test_each_of_the_four_terms_reaches_the_models_that_it_should(trainer):
+def test_each_of_the_four_terms_reaches_the_models_that_it_should(domain):
     with torch.no_grad():
-        trainer.model.aggregator.theta += 0.5 * trainer.model.aggregator.votes_for
-    terms = trainer.model.terms(trainer.batches[0])
-    reached = {
-        name: [g > 0 for g in gradients(trainer.model, term)] for name, term in terms.items()
-    }
+        domain.model.aggregator.theta += 0.5 * domain.model.aggregator.votes_for
+    terms = domain.model.terms(domain.batches[0])
+    reached = {name: [g > 0 for g in gradients(domain.model, term)] for name, term in terms.items()}
     assert reached == {
         "labels": [True, False],
         "likelihood": [False, True],
@@ -44,19 +42,19 @@ def test_each_of_the_four_terms_reaches_the_models_that_it_should(trainer):
 
 
 @pytest.mark.parametrize("workers", [2, 4])
-def test_the_workers_parts_average_to_the_whole_loss(trainer, workers):
-    batch = trainer.batches[3]
-    parts = [trainer.model(batch, rank, workers) for rank in range(workers)]
-    torch.testing.assert_close(torch.stack(parts).mean(), trainer.model(batch))
+def test_the_workers_parts_average_to_the_whole_loss(domain, workers):
+    batch = domain.batches[3]
+    parts = [domain.model(batch, rank, workers) for rank in range(workers)]
+    torch.testing.assert_close(torch.stack(parts).mean(), domain.model(batch))
 
 
-def test_rules_do_not_push_against_a_field_that_they_do_not_cover(trainer):
-    unlabelled = [example for example in trainer.batches[0] if example.allowed is None]
-    head = trainer.model.tagger.head
+def test_rules_do_not_push_against_a_field_that_they_do_not_cover(domain):
+    unlabelled = [example for example in domain.batches[0] if example.allowed is None]
+    head = domain.model.tagger.head
     with torch.no_grad():
         head.weight.zero_()
         head.bias.zero_()
-    trainer.model.terms(unlabelled)["agreement"].backward()
+    domain.model.terms(unlabelled)["agreement"].backward()
     no_field, clerk, _, date, *_ = head.bias.grad
     assert clerk == pytest.approx(float(no_field))
     assert date > no_field

@@ -5,6 +5,7 @@ import eigen_ray
 from eigen_ray import EigenRayError, RunOptions
 from eigen_ray.reading.wordfile import format_words
 from eigen_ray.training.loop import Trainer, Worker
+from eigen_ray.training.stage import Stage
 from tests.support.backbones import tiny_backbone, tiny_settings
 from tests.support.pages import document
 from tests.support.shop import RULES
@@ -60,7 +61,8 @@ def test_the_last_word_of_3000_can_be_extracted(shop, backbone):
     assert (value.value, value.words) == ("bob", [2999])
 
 
-def test_a_resumed_run_ends_where_an_unbroken_one_does(shop, backbone, tmp_path):
+@pytest.mark.parametrize("method", ["eigen", "scorer"])
+def test_a_resumed_run_ends_where_an_unbroken_one_does(shop, backbone, tmp_path, method):
     class Saving(Worker):
         def checkpoint(self, trainer):
             trainer.save(tmp_path)
@@ -70,18 +72,20 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(shop, backbone, tmp_path)
             trainer.load(tmp_path)
 
     steps = []
-    settings = tiny_settings(backbone, steps=10, checkpoint_every=6)
-    runs = [Trainer(shop.corpus(), settings, w) for w in (Saving(), Resuming(steps.append))]
+    settings = tiny_settings(backbone, method=method, steps=10, checkpoint_every=6)
+    runs = [Trainer(shop.stage(settings), w) for w in (Saving(), Resuming(steps.append))]
     for trainer in runs:
         trainer.run()
     assert steps == [7, 8, 9, 10]
-    torch.testing.assert_close(*(trainer.model.state_dict() for trainer in runs))
+    torch.testing.assert_close(*(trainer.course.state_dict() for trainer in runs))
 
 
-def test_early_stopping_ends_a_run_that_has_stopped_improving(shop, backbone):
+@pytest.mark.parametrize("method", ["eigen", "scorer"])
+def test_early_stopping_ends_a_run_that_has_stopped_improving(shop, backbone, method):
     corpus = shop.corpus(labelled=20)
     corpus.hold_out(seed=0)
-    trainer = Trainer(corpus, tiny_settings(backbone, steps=1000, checkpoint_every=20), Worker())
+    settings = tiny_settings(backbone, method=method, steps=1000, checkpoint_every=20)
+    trainer = Trainer(Stage([corpus], settings), Worker())
     trainer.run()
     assert (len(corpus.labelled), len(corpus.held_out)) == (16, 4)
     assert trainer.step < 500
@@ -93,9 +97,9 @@ def test_early_stopping_ends_a_run_that_has_stopped_improving(shop, backbone):
 def test_mixed_precision_follows_full_precision(shop, backbone):
     def loss(precision):
         settings = tiny_settings(backbone, steps=8, precision=precision)
-        trainer = Trainer(shop.corpus(), settings, Worker())
+        trainer = Trainer(shop.stage(settings), Worker())
         trainer.run()
-        return float(trainer.model(trainer.batches[0]).detach())
+        return float(trainer.course(0).detach())
 
     full, half = loss("fp32"), loss("bf16")
     assert half != full

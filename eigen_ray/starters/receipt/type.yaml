@@ -4,4 +4,10 @@ fields:
   company: {type: text}
   date: {type: date}
   address: {type: address}
+  subtotal: {type: amount}
+  tax: {type: amount}
   total: {type: amount}
+tables:
+  items:
+    description: {type: text}
+    amount: {type: amount}
