@@ -48,6 +48,25 @@ class Layout:
         return np.diff(self.cell, prepend=-1) > 0
 
     @cached_property
+    def heading(self) -> Indices:
+        """For each word, the one that heads its column, or -1.
+
+        That is the nearest, sideways, on the last line above with several cells and no figures.
+        """
+        figures = np.bincount(self.line, [any(map(str.isdigit, text)) for text in self.texts])
+        cells = np.bincount(self.line, self.starts_cell)
+        left, _, right, _ = self.boxes.T
+        heading = np.full(len(self), -1)
+        for line, last in pairwise(
+            [*np.flatnonzero((cells > 1) & (figures == 0)), self.line_count]
+        ):
+            start, middle, stop = np.searchsorted(self.line, [line, line + 1, last + 1])
+            inner = np.minimum(right[middle:stop, None], right[start:middle])
+            overlap = inner - np.maximum(left[middle:stop, None], left[start:middle])
+            heading[middle:stop] = start + overlap.argmax(axis=1)
+        return heading
+
+    @cached_property
     def text(self) -> str:
         """The page as one string: spaces part words, tabs part cells, and newlines end lines."""
         breaks = np.diff(self.cell, append=-1).astype(bool) * 1

@@ -15,8 +15,8 @@ from eigen_ray.layout import Layout
 from eigen_ray.schema import Kind
 from eigen_ray.values import Mention, Place, TypedDocument, plain
 
-LEFT, ABOVE, RIGHT, BELOW = 5, 9, 3, 3
-NEIGHBOURS = 1 + LEFT + ABOVE + RIGHT + BELOW  # The first is a caption in the value's own word.
+LEFT, HEADING, ABOVE, RIGHT, BELOW = 5, 2, 8, 3, 2
+NEIGHBOURS = 1 + LEFT + HEADING + ABOVE + RIGHT + BELOW  # First, a caption in the value's own word.
 OFFSETS, TRAITS = 8, 15
 FORM = 5  # The first traits are of size and form; the others are of position.
 NOBODY = 0
@@ -118,7 +118,7 @@ class Surroundings:
     def views(self, kind: Kind, rows: slice | np.ndarray = slice(None)) -> Views:
         held = self._candidates[kind]
         first, last, own = held.first[rows], held.last[rows], held.boxes[rows, None]
-        split = LEFT + ABOVE
+        split = LEFT + HEADING + ABOVE
         near = np.c_[first, self._near[first, :split], self._near[last, split:]]
         tokens, shapes, boxes = self.tokens[near], self._shapes[near], self._boxes[near]
         tokens[:, 0] = held.glued[rows]
@@ -222,7 +222,7 @@ def _in_text_heights(layout: Layout) -> Floats:
 
 
 def _neighbours(layout: Layout, boxes: Floats) -> Indices:
-    """(words, NEIGHBOURS - 1): the words to the left, above, to the right and below, or -1."""
+    """For each word, those to its left, atop its column, above, right and below; else -1."""
     count, line = len(layout), layout.line
     if not count:
         return np.zeros((0, NEIGHBOURS - 1), int)
@@ -243,4 +243,8 @@ def _neighbours(layout: Layout, boxes: Floats) -> Indices:
         return np.take_along_axis(words, np.argsort(words < 0, kind="stable")[:, :wanted], axis=1)
 
     left, right = along(-np.arange(1, LEFT + 1)), along(np.arange(1, RIGHT + 1))
-    return np.hstack([left, across(-1, ABOVE), right, across(1, BELOW)])
+    # A heading of two words is as often told by the other one, as in "unit price".
+    nearest, cell = layout.heading, np.append(layout.cell, -1)
+    other = np.where(cell[nearest - 1] == cell[nearest], nearest - 1, nearest + 1)
+    heading = np.c_[nearest, np.where((nearest >= 0) & (cell[other] == cell[nearest]), other, -1)]
+    return np.hstack([left, heading, across(-1, ABOVE), right, across(1, BELOW)])

@@ -85,4 +85,4 @@ class TrainingSettings(BaseModel):
 
     def steps_for(self, labelled: int, *, shared: bool) -> int:
         chosen = (shared and self.shared_steps) or self.steps
-        return chosen or (150 if self.trains_tagger else round(150 + 30 * labelled**0.5))
+        return chosen or (150 if self.trains_tagger else round(150 + 20 * labelled**0.5))
