@@ -73,7 +73,7 @@ def main() -> None:
     parser.add_argument("dataset", type=Path)
     parser.add_argument("--files", action="store_true", help="use the scans, not the word files")
     parser.add_argument("--labels", type=int, default=6)
-    parser.add_argument("--methods", nargs="+", default=["eigen"])
+    parser.add_argument("--methods", nargs="+", default=["auto"])
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     parser.add_argument("--source", type=Path, help="a data set to transfer from")
     parser.add_argument("--transfer", default="multi-domain")

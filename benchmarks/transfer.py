@@ -54,7 +54,7 @@ class Bench:
 
     def _voted(self, name: str) -> list:
         kind, documents, labels, _ = self.split(name, False)
-        return [vote_on(doc, kind, labels[doc.id], candidates=True) for doc in documents]
+        return [vote_on(doc, kind, labels[doc.id], ["scorer"]) for doc in documents]
 
     def corpus(self, name: str, size: str = "all", seed: int = 0) -> Corpus:
         kind, _, labels, file = self.split(name, False)

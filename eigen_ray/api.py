@@ -140,7 +140,7 @@ def analyse_rules(
             Pile(model.kind, listing, known, ocr or model.ocr),
             VoteTally(model.kind.rules),
         )
-        voting = Vote(model.kind, known, runner.options.limits, candidates=False)
+        voting = Vote(model.kind, known, runner.options.limits)
         for voted in votes(runner, pile, listing.inputs, voting, runner.work_folder(), summary):
             tally.add(voted.votes, voted.alignment)
         return tally.report(summary.errors)

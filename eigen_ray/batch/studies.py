@@ -1,7 +1,7 @@
 """Steps that study documents beside their labels, for training and evaluation."""
 
 import pickle
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -13,7 +13,7 @@ from eigen_ray.errors import DocumentError
 from eigen_ray.evaluation.assessment import Assessment, assess
 from eigen_ray.evaluation.metrics import Metric
 from eigen_ray.extraction.extractor import Extractor
-from eigen_ray.extraction.model import Model
+from eigen_ray.extraction.model import Model, Part
 from eigen_ray.isolation import Isolated
 from eigen_ray.labels.label import Label
 from eigen_ray.reading.limits import Limits
@@ -60,9 +60,13 @@ class Vote(Study[VotedDocument]):
     title = "Reading and applying rules"
 
     def __init__(
-        self, kind: DocumentType, labels: Mapping[str, Label], limits: Limits, *, candidates: bool
+        self,
+        kind: DocumentType,
+        labels: Mapping[str, Label],
+        limits: Limits,
+        parts: Collection[Part] = (),
     ) -> None:
-        super().__init__(partial(_voting, kind, candidates), labels, limits)
+        super().__init__(partial(_voting, kind, parts), labels, limits)
 
     def _failed(self, document: Document, error: DocumentError) -> VotedDocument:
         if error.reason == "rule failed":
@@ -89,8 +93,8 @@ def _answering(factory: Callable[[], Callable[..., Finding]]) -> Callable[..., l
     return lambda request: [study(*request)]
 
 
-def _voting(kind: DocumentType, candidates: bool) -> Callable[..., VotedDocument]:
-    return lambda document, label: vote_on(document, kind, label, candidates=candidates)
+def _voting(kind: DocumentType, parts: Collection[Part]) -> Callable[..., VotedDocument]:
+    return lambda document, label: vote_on(document, kind, label, parts)
 
 
 def _assessing(model: Model, metric: Metric) -> Callable[..., Assessment]:

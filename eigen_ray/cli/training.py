@@ -45,7 +45,9 @@ class Training:
         bool, _tuning("--early-stopping", help="Stop on a fifth of the labels; needs ten.")
     ] = False
     checkpoint_every: Annotated[int, _tuning(help="In steps.")] = _DEFAULT.checkpoint_every
-    pool_size: Annotated[int, _tuning(help="The most unlabelled documents.")] = _DEFAULT.pool_size
+    pool_size: Annotated[
+        int | None, _tuning(help="The most unlabelled documents.", show_default="by method")
+    ] = None
 
     @property
     def settings(self) -> TrainingSettings:

@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from eigen_ray.batch.work import WorkFolder
 from eigen_ray.cluster.runner import Runner
 from eigen_ray.errors import EigenRayError
-from eigen_ray.extraction.model import AGGREGATOR
+from eigen_ray.extraction.model import AGGREGATOR, CLUES, Method
 from eigen_ray.progress import Progress
 from eigen_ray.rules.document_type import DocumentType
 from eigen_ray.training.corpus import Corpus
@@ -35,16 +36,18 @@ class Fitter:
     ) -> None:
         self.settings, self._runner, self._wanted = settings, runner, workers
         self._on_ray = runner.options.ray is not False
+        if not self._on_ray and workers not in (None, 1):
+            raise EigenRayError("Several workers need Ray. Leave out --no-ray or --workers.")
+        if settings.weighs_clues:
+            return
         if not settings.trains_network:
             for kind in targets:
                 if not len(kind.rules):
                     raise EigenRayError(
                         f"--method {settings.method} needs rules, and {kind.rules.origin} has "
-                        "none. Write some, or use --method scorer."
+                        "none. Write some, or use --method auto."
                     )
             return
-        if not self._on_ray and workers not in (None, 1):
-            raise EigenRayError("Several workers need Ray. Leave out --no-ray or --workers.")
         if (planned := self._workers()) and planned.count > settings.batch:
             self.settings = settings.model_copy(update={"batch_size": planned.count})
         if settings.trains_tagger:
@@ -60,16 +63,41 @@ class Fitter:
         folders: Sequence[Path],
     ) -> None:
         """Put each target's weights, if the method has any, in its folder."""
-        if not self.settings.trains_network:
+        if not self.settings.trains_network and not self.settings.weighs_clues:
             for corpus, folder in zip(targets, folders, strict=True):
                 self._fit_to_votes(corpus, folder)
             return
+        for corpus in (*sources, *targets):
+            corpus.expect_values()
+        if self.settings.trains_network:
+            self._fit_network(targets, sources, work, folders)
+            return
+        from eigen_ray.training.weighing import learn_clues, networks_needed
+
+        wanted: dict[Method, dict[Path, Corpus]] = defaultdict(dict)
+        for done, (corpus, folder) in enumerate(zip(targets, folders, strict=True)):
+            self._runner.options.progress("Weighing clues", done, len(targets))
+            learn_clues(corpus).save(folder / CLUES)
+            for method in (
+                networks_needed(corpus, bool(sources)) if self.settings.method == "auto" else ()
+            ):
+                wanted[method][folder] = corpus
+        for method, corpora in wanted.items():
+            settings = self.settings.model_copy(update={"method": method})
+            fitter = Fitter([], settings, self._wanted, self._runner)
+            fitter.fit(list(corpora.values()), sources, work, list(corpora))
+
+    def _fit_network(
+        self,
+        targets: Sequence[Corpus],
+        sources: Sequence[Corpus],
+        work: WorkFolder,
+        folders: Sequence[Path],
+    ) -> None:
         from safetensors.numpy import load
 
         from eigen_ray.training.stage import SHARED, Stage, shared_stage
 
-        for corpus in (*sources, *targets):
-            corpus.expect_values()
         start, kept = {}, None
         if shared := shared_stage(targets, sources, self.settings):
             # Kept until the end, so that an interrupted run does not repeat the stage.

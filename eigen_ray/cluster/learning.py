@@ -14,7 +14,7 @@ from eigen_ray.batch.summary import Summary
 from eigen_ray.batch.work import WorkFolder
 from eigen_ray.cluster.fitting import Fitter
 from eigen_ray.cluster.runner import Runner
-from eigen_ray.extraction.model import ModelCard, writing_model
+from eigen_ray.extraction.model import ModelCard, Part, writing_model
 from eigen_ray.labels.label import Label
 from eigen_ray.reading.ocr import OcrSettings
 from eigen_ray.rules.document_type import DocumentType
@@ -44,12 +44,16 @@ def learn(
     fitter = Fitter([pile.kind for pile in targets.values()], settings, workers, runner)
     settings, summary = fitter.settings, Summary()
 
+    parts: list[Part] = ["clues"] if settings.weighs_clues else []
+    if settings.trains_scorer or (settings.method == "auto" and sources):
+        parts.append("scorer")
+
     def gather(pile: Pile) -> Corpus:
         kind = pile.kind.without_rules() if settings.method == "supervised" else pile.kind
         inputs, own = _sampled(pile, settings), Summary(skipped=pile.listing.skipped.copy())
         if unused := len(pile.listing.inputs) - len(inputs):
             own.skipped["unlabelled" if kind is not pile.kind else "beyond --pool-size"] = unused
-        voting = Vote(kind, pile.labels, runner.options.limits, candidates=settings.trains_scorer)
+        voting = Vote(kind, pile.labels, runner.options.limits, parts)
         corpus = Corpus(kind, votes(runner, pile, inputs, voting, work, own))
         summary.add(own, f"{kind.schema.name}: " if len(targets) + len(sources) > 1 else "")
         if settings.early_stopping and settings.trains_network and pile in targets.values():
@@ -104,5 +108,5 @@ def _sampled(pile: Pile, settings: TrainingSettings) -> list[Input]:
     """The labelled documents and a seeded sample of the rest; more would be read in vain."""
     pool = [item.id for item in pile.listing.inputs if item.id not in pile.labels]
     pool.sort(key=lambda id: hashlib.sha256(f"{settings.seed} {id}".encode()).digest())
-    unused = set(pool[0 if settings.method == "supervised" else settings.pool_size :])
+    unused = set(pool[settings.pool_limit :])
     return [item for item in pile.listing.inputs if item.id not in unused]

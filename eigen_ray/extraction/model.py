@@ -17,13 +17,14 @@ from eigen_ray.rules.document_type import DocumentType
 from eigen_ray.schema import Schema
 from eigen_ray.storage import PathLike, replacing_folder
 
-Method = Literal["rules", "vote", "cage", "supervised", "eigen", "scorer"]
-TAGGER_METHODS = ("supervised", "eigen")
+Method = Literal["auto", "clues", "rules", "vote", "cage", "supervised", "eigen", "scorer"]
+Part = Literal["clues", "scorer", "tagger"]
 
 FORMAT = 1
 CARD, AGGREGATOR, TAGGER = "model.json", "aggregator.safetensors", "tagger"
-SCORER = "scorer.safetensors"
+SCORER, CLUES = "scorer.safetensors", "clues.safetensors"
 _RULES, _OCR = "rules.py", "ocr"
+_PARTS = {"clues": CLUES, "scorer": SCORER, "tagger": TAGGER}
 
 
 class ModelCard(BaseModel):
@@ -32,6 +33,7 @@ class ModelCard(BaseModel):
     format: int = FORMAT
     type: Schema
     method: Method = "rules"
+    parts: list[Part] = []
     rules: list[tuple[str, str | None]] = []
     ocr: OcrSettings = OcrSettings()
     conventions: dict[str, str] = {}
@@ -41,7 +43,7 @@ class ModelCard(BaseModel):
 
     @property
     def uses_tagger(self) -> bool:
-        return self.method in TAGGER_METHODS
+        return "tagger" in self.parts
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Model:
             return cls(folder, ModelCard(type=kind.schema), kind)
         card = _read_card(folder / CARD)
         kind = DocumentType.from_folder(folder, card.type)
-        if card.method == "cage" and card.rules != rule_names(kind):
+        if (card.method == "cage" or "clues" in card.parts) and card.rules != rule_names(kind):
             raise EigenRayError(f"{folder / _RULES} has changed since training. Train again.")
         return cls(folder, card, kind)
 
@@ -95,7 +97,7 @@ def model_destination(out: PathLike) -> Path:
 
 def _check_replaceable(folder: Path) -> None:
     names = {path.name for path in folder.glob("*")} - {".DS_Store"}
-    is_model = CARD in names and names <= {CARD, AGGREGATOR, TAGGER, SCORER, _RULES, _OCR}
+    is_model = CARD in names and names <= {CARD, AGGREGATOR, TAGGER, SCORER, CLUES, _RULES, _OCR}
     if folder.is_file() or (names and not is_model):
         raise EigenRayError(f"{folder} holds files that are not a model's. Choose another --out.")
 
@@ -116,7 +118,9 @@ def writing_model(folder: Path, kind: DocumentType, card: ModelCard) -> Iterator
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
             path.chmod((draft / _RULES).stat().st_mode)  # safetensors ignores the umask.
-        card = card.model_copy(update={"weights": digest.hexdigest(), "rules": rule_names(kind)})
+        parts = [part for part, name in _PARTS.items() if (draft / name).exists()]
+        learnt = {"parts": parts, "weights": digest.hexdigest(), "rules": rule_names(kind)}
+        card = card.model_copy(update=learnt)
         (draft / CARD).write_text(card.model_dump_json(indent=2), encoding="utf-8")
         _check_replaceable(folder)  # Someone may have used the place during a long run.
 

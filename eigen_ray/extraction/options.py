@@ -5,18 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit
 
 from eigen_ray.document import Floats
-from eigen_ray.layout import Layout, runs
-from eigen_ray.schema import Field, Kind, Schema
+from eigen_ray.extraction.spans import best_run, every_span
+from eigen_ray.schema import Kind, Schema
 from eigen_ray.values import FREE_KINDS, Mention, Place, TypedDocument
 
 LIKELY = 0.5
 _NEGLIGIBLE = 1e-4
-_MID_CELL_COST = 2.0  # In log-odds, for text that starts or stops between two words of a cell.
 _TEXT_OPTIONS = 3
-_PROSE = 9  # Words in a cell.
 
 
 @dataclass(frozen=True)
@@ -43,10 +40,10 @@ class WordScores:
 def options_from_candidates(
     document: TypedDocument, scores: Mapping[str, Floats], schema: Schema
 ) -> Options:
-    """`scores` has, for each class, a probability for each candidate of its type."""
-    options = {}
-    for name, spec in schema.classes.items():
-        candidates, chance = document.candidates(spec.type), scores[name]
+    """`scores` has, for some classes, a probability for each candidate of their type."""
+    options, classes = {}, schema.classes
+    for name, chance in scores.items():
+        candidates = document.candidates(classes[name].type)
         ranked = np.argsort(-chance, kind="stable")[: (chance >= _NEGLIGIBLE).sum()]
         options[name] = [Option(candidates[index], float(chance[index])) for index in ranked]
     return options
@@ -61,7 +58,10 @@ def options_from_words(
         chances = [page.classes[:, column] for page in scores]
         if spec.type in FREE_KINDS:
             begins = [None if page.begins is None else page.begins[:, column] for page in scores]
-            options[name] = _text_options(document, chances, begins, spec)
+            if spec.many:
+                options[name] = _every_text(document, scores, column, spec.type)
+            else:
+                options[name] = _best_texts(document, chances, begins, spec.type)
             continue
         found = [
             option
@@ -110,61 +110,34 @@ def _without_overlaps(
             yield option
 
 
-def _text_options(
-    document: TypedDocument, chances: list[Floats], begins: list[Floats | None], spec: Field
+def _every_text(
+    document: TypedDocument, scores: Sequence[WordScores], column: int, kind: Kind
 ) -> list[Option]:
-    def option(page: int, words: range, most: float = 1) -> Option:
-        mention = document.free_text(Place(page, tuple(words)), spec.type)
-        return Option(mention, min(float(chances[page][words].mean()), most))
+    options = []
+    for number, (layout, page) in enumerate(zip(document.layouts, scores, strict=True)):
+        begins = None if page.begins is None else page.begins[:, column] > LIKELY
+        for words in every_span(layout, page.classes.argmax(axis=1) == column, begins):
+            mention = document.free_text(Place(number, tuple(words)), kind)
+            options.append(Option(mention, float(page.classes[words, column].mean())))
+    return sorted((o for o in options if o.mention.text), key=lambda option: -option.confidence)
 
+
+def _best_texts(
+    document: TypedDocument, chances: list[Floats], begins: list[Floats | None], kind: Kind
+) -> list[Option]:
+    """The best run of words, then the best of what it leaves, and so on."""
     left = [chance.copy() for chance in chances]
     pages = list(enumerate(zip(document.layouts, left, begins, strict=True)))
-    options = []
-    if spec.many:
-        options = [option(page, words) for page, parts in pages for words in _every_run(*parts)]
-    while not spec.many and len(options) < _TEXT_OPTIONS:
+    options, ceiling = [], 1.0
+    for _ in range(_TEXT_OPTIONS):
         # Where no word is likely, the best guess is still worth weighing against the threshold.
         peak = max((chance.max(initial=0) for chance in left), default=0)
         if peak < _NEGLIGIBLE:
             break
         cut = min(LIKELY, peak / 2)
-        ranked = [(*_best_run(*parts, cut), page) for page, parts in pages if len(parts[0])]
+        ranked = [(*best_run(*parts, cut), page) for page, parts in pages if len(parts[0])]
         _, words, page = max(ranked, key=lambda run: run[0])
-        options.append(option(page, words, options[-1].confidence if options else 1))
+        ceiling = min(float(chances[page][words].mean()), ceiling)
+        options.append(Option(document.free_text(Place(page, tuple(words)), kind), ceiling))
         left[page][words] = 0
-    return sorted((o for o in options if o.mention.text), key=lambda option: -option.confidence)
-
-
-def _every_run(layout: Layout, chance: Floats, begins: Floats | None) -> list[range]:
-    inside = chance > LIKELY
-    if begins is None:
-        # Each cell is a value of its own, unless it carries on a line of prose.
-        in_prose = np.bincount(layout.cell)[layout.cell] >= _PROSE
-        starts = layout.starts_cell & ~(
-            np.roll(in_prose, 1) & (np.diff(layout.line, prepend=0) > 0)
-        )
-    else:
-        starts = begins > LIKELY
-    groups = np.cumsum(starts | np.diff(inside, prepend=False), dtype=int)
-    return [words for words in runs(groups) if inside[words.start]]
-
-
-def _best_run(
-    layout: Layout, chance: Floats, begins: Floats | None, cut: float
-) -> tuple[float, range]:
-    """The run of words with the greatest total log-odds, found from running sums."""
-    if begins is None:
-        # Votes do not add up along a run: the best supported one wins, not the longest.
-        peak = int(chance.argmax())
-        run = next(r for r in runs((chance >= cut).astype(int)) if peak in r)
-        return float(chance[peak]), run
-    begins = begins.clip(0.05, 0.95)
-    gain = logit(chance.clip(_NEGLIGIBLE, 1 - _NEGLIGIBLE)) - logit(max(cut, _NEGLIGIBLE))
-    gain += np.log1p(-begins)
-    opening = logit(begins) - _MID_CELL_COST * ~layout.starts_cell
-    closing = -_MID_CELL_COST * ~np.append(layout.starts_cell[1:], True)
-    total = np.cumsum(gain)
-    from_start = opening - (total - gain)
-    to_end = total + closing + np.maximum.accumulate(from_start)
-    last = int(to_end.argmax())
-    return float(to_end[last]), range(int(from_start[: last + 1].argmax()), last + 1)
+    return [option for option in options if option.mention.text and option.confidence]

@@ -45,6 +45,12 @@ class Words:
     def last(self) -> "Words":
         return self._among(self._run, self._run[self.mask][-1:])
 
+    def last_of_lines(self) -> "Words":
+        """The last selected word of each line."""
+        chosen = np.flatnonzero(self.mask)
+        ends = chosen[np.diff(self.layout.line[chosen], append=-1) != 0]
+        return self._among(np.arange(len(self.mask)), ends)
+
     def lines(self) -> "Words":
         """Widen the selection to the whole of every line that it touches."""
         return self._among(self.layout.line, self.layout.line[self.mask])

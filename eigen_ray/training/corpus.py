@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,8 @@ import numpy as np
 from eigen_ray.document import Document, Mask
 from eigen_ray.errors import EigenRayError
 from eigen_ray.extraction.assignment import DEFAULT_THRESHOLD
+from eigen_ray.extraction.evidence import Evidence, gather_evidence
+from eigen_ray.extraction.model import Part
 from eigen_ray.labels.alignment import Alignment, align
 from eigen_ray.labels.label import Label
 from eigen_ray.models.surroundings import Surroundings
@@ -31,7 +33,7 @@ class VotedDocument:
     """A document with all that training needs of it, which any node can work out.
 
     `conventions` are those that its own values show, and `alignment` is that of its label.
-    `surroundings` has no candidates unless they were asked for.
+    `surroundings`, for the scorer, and `evidence`, for the clue model, are there if asked for.
     """
 
     document: Document
@@ -39,18 +41,21 @@ class VotedDocument:
     conventions: Conventions
     alignment: Alignment | None
     surroundings: Surroundings
+    evidence: Evidence | None
 
 
 def vote_on(
-    document: Document, kind: DocumentType, label: Label | None = None, *, candidates: bool = False
+    document: Document, kind: DocumentType, label: Label | None = None, parts: Collection[Part] = ()
 ) -> VotedDocument:
     typed = TypedDocument(document, kind.schema.locale)
+    votes = kind.rules.apply(typed)
     return VotedDocument(
         document,
-        kind.rules.apply(typed),
+        votes,
         typed.conventions,
         align(label, typed, kind.schema) if label and not document.error else None,
-        Surroundings(typed if candidates else _NOTHING, kind.schema.kinds),
+        Surroundings(typed if "scorer" in parts else _NOTHING, kind.schema.kinds),
+        gather_evidence(typed, votes, kind.rules) if "clues" in parts else None,
     )
 
 

@@ -27,14 +27,12 @@ from eigen_ray.training.candidates import (
     voted_answers,
 )
 from eigen_ray.training.corpus import Corpus, VotedDocument
-from eigen_ray.training.settings import TrainingSettings
 from eigen_ray.training.stage import Course, Stage, Total
 
 _VOCABULARY = 4000
 _AMPLE = 200  # Labelled documents.
 _RIGHT_SHARE = 0.25
 _POOL_SHARE = 0.5
-_POOL_DOCUMENTS = 300
 _KEPT_WRONG = 60_000  # Of each type in a corpus; the steps could not show more.
 _MOST_CHECKED = 4096
 _HIDDEN_WORDS, _DROPPED_NEIGHBOURS, _JITTER = 0.1, 0.15, 0.1
@@ -69,7 +67,7 @@ class ScorerCourse(Course):
                 [(voted, labelled_answers(alignment, schema)) for voted, alignment in documents]
                 for documents in (corpus.labelled, corpus.held_out)
             )
-            pool = _answered_by_rules(corpus, settings)
+            pool = _answered_by_rules(corpus)
             taught.append([voted for voted, _ in labelled + pool])
             for documents, part in ((labelled, 1 - _POOL_SHARE * bool(pool)), (pool, _POOL_SHARE)):
                 sources = _sources(documents, corpus, rows, settings.seed)
@@ -139,14 +137,12 @@ class ScorerCourse(Course):
 Answered = list[tuple[VotedDocument, Answers]]
 
 
-def _answered_by_rules(corpus: Corpus, settings: TrainingSettings) -> Answered:
+def _answered_by_rules(corpus: Corpus) -> Answered:
     rules = corpus.kind.rules
     if not len(rules) or not corpus.pool:
         return []
     aggregator = fit_aggregator(rules, corpus.tally())
-    order = np.random.default_rng(settings.seed).permutation(len(corpus.pool))[:_POOL_DOCUMENTS]
-    pool = [corpus.pool[index] for index in order]
-    return [(voted, voted_answers(voted, aggregator, rules.schema)) for voted in pool]
+    return [(voted, voted_answers(voted, aggregator, rules.schema)) for voted in corpus.pool]
 
 
 def _sources(documents: Answered, corpus: Corpus, rows: Indices, seed: int) -> list[_Source]:

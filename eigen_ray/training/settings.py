@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from eigen_ray.errors import EigenRayError
-from eigen_ray.extraction.model import TAGGER_METHODS, Method
+from eigen_ray.extraction.model import Method
 
 Transfer = Literal["scratch", "fine-tune", "multi-domain"]
 
@@ -34,7 +34,7 @@ class TrainingSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    method: Method = "eigen"
+    method: Method = "auto"
     seed: NonNegativeInt = 0
     backbone: str = "microsoft/layoutlm-base-uncased"
     layers: PositiveInt = 6
@@ -46,16 +46,20 @@ class TrainingSettings(BaseModel):
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     early_stopping: bool = False
     checkpoint_every: PositiveInt = 50
-    pool_size: NonNegativeInt = 5000
+    pool_size: NonNegativeInt | None = None
     weights: LossWeights = LossWeights()
 
     @property
     def trains_tagger(self) -> bool:
-        return self.method in TAGGER_METHODS
+        return self.method in ("supervised", "eigen")
 
     @property
     def trains_scorer(self) -> bool:
         return self.method == "scorer"
+
+    @property
+    def weighs_clues(self) -> bool:
+        return self.method in ("auto", "clues")
 
     @property
     def trains_network(self) -> bool:
@@ -74,11 +78,19 @@ class TrainingSettings(BaseModel):
     def rate(self) -> float:
         return self.learning_rate or (1e-4 if self.trains_tagger else 3e-3)
 
+    @property
+    def pool_limit(self) -> int:
+        """Unlabelled documents to read. By default, as many as the method has a use for."""
+        if self.method == "supervised":
+            return 0
+        usual = 400 if self.weighs_clues or self.trains_scorer else 5000
+        return usual if self.pool_size is None else self.pool_size
+
     def expect_sources(self, count: int) -> None:
-        if count and not self.trains_network:
+        if count and not self.trains_network and self.method != "auto":
             raise EigenRayError(
                 f"--method {self.method} learns nothing from other types. "
-                "Use --method scorer or eigen, or leave out --source."
+                "Use --method auto, scorer or eigen, or leave out --source."
             )
         if not count and self.transfer == "fine-tune":
             raise EigenRayError("--transfer fine-tune starts from another type. Give a --source.")

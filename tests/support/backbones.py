@@ -39,7 +39,9 @@ def tiny_backbone(folder, architecture="layoutlm"):
 
 def tiny_settings(backbone, **changes):
     """A random network needs a far higher learning rate than a pretrained one."""
-    return TrainingSettings(**{"backbone": backbone, "learning_rate": 2e-3} | changes)
+    return TrainingSettings(
+        **{"method": "eigen", "backbone": backbone, "learning_rate": 2e-3} | changes
+    )
 
 
 def _numbered(pieces):

@@ -100,5 +100,5 @@ class Shop:
             doc.id: Label(doc.id, {name: [value] for name, value in values.items()})
             for doc, values in sales[:labelled]
         }
-        voted = [vote_on(doc, kind, labels.get(doc.id), candidates=True) for doc, _ in sales]
+        voted = [vote_on(doc, kind, labels.get(doc.id), ["scorer", "clues"]) for doc, _ in sales]
         return Corpus(kind, voted)

@@ -21,7 +21,7 @@ def french():
     kind = DocumentType(schema, RuleSet("", schema))
     pages = [document("somme  9.00\nreste  1.00", id=id) for id in "ab"]
     label = Label("", {"somme": ["9.00"]})
-    return Corpus(kind, [vote_on(page, kind, label, candidates=True) for page in pages])
+    return Corpus(kind, [vote_on(page, kind, label, ["scorer"]) for page in pages])
 
 
 @pytest.mark.parametrize(("regime", "knows"), [("multi-domain", True), ("fine-tune", False)])

@@ -69,7 +69,8 @@ def column(page: Page, heading: Words) -> Words:
     """From the headings down to the first of the sums."""
     below = page.after(headings(page))
     end = (page.phrase(*NET, *GROSS, *TO_PAY, *TOTAL) & below).first().lines()
-    return page.column_under(heading.cells() - neighbours(page, heading)) - end - page.after(end)
+    whole = heading | heading.cells() & page.right_of(heading) - neighbours(page, heading)
+    return page.column_under(whole) - end - page.after(end)
 
 
 def neighbours(page: Page, heading: Words) -> Words:

@@ -1,0 +1,31 @@
+name: cord
+fields:
+  menu_cnt: {type: text, many: true}
+  menu_discountprice: {type: text, many: true}
+  menu_etc: {type: text, many: true}
+  menu_itemsubtotal: {type: text, many: true}
+  menu_nm: {type: text, many: true}
+  menu_num: {type: text, many: true}
+  menu_price: {type: text, many: true}
+  menu_sub_cnt: {type: text, many: true}
+  menu_sub_nm: {type: text, many: true}
+  menu_sub_price: {type: text, many: true}
+  menu_sub_unitprice: {type: text, many: true}
+  menu_unitprice: {type: text, many: true}
+  menu_vatyn: {type: text, many: true}
+  sub_total_discount_price: {type: text, many: true}
+  sub_total_etc: {type: text, many: true}
+  sub_total_othersvc_price: {type: text, many: true}
+  sub_total_service_price: {type: text, many: true}
+  sub_total_subtotal_price: {type: text, many: true}
+  sub_total_tax_price: {type: text, many: true}
+  total_cashprice: {type: text, many: true}
+  total_changeprice: {type: text, many: true}
+  total_creditcardprice: {type: text, many: true}
+  total_emoneyprice: {type: text, many: true}
+  total_menuqty_cnt: {type: text, many: true}
+  total_menutype_cnt: {type: text, many: true}
+  total_total_etc: {type: text, many: true}
+  total_total_price: {type: text, many: true}
+  void_menu_nm: {type: text, many: true}
+  void_menu_price: {type: text, many: true}

@@ -1,0 +1,1 @@
+../../../eigen_ray/starters/invoice/rules.py

@@ -1,0 +1,72 @@
+"""The clue model: a ranker for each field of one value, and a word classifier for the rest."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+from scipy.special import softmax
+
+from eigen_ray.document import Floats
+from eigen_ray.extraction.evidence import Contest, Words
+from eigen_ray.models.clues.weights import Weights
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """`trust` is how far to go by the clues, and how far by the rules."""
+
+    weights: Weights
+    trust: Floats
+
+    def chances(self, contest: Contest, backing: Floats) -> tuple[Floats, Floats]:
+        """The probability of each value, and each candidate's by its clues alone."""
+        own = softmax(self.weights(contest.clues).astype(float))
+        return combine(np.bincount(contest.values, own), backing, self.trust), own
+
+
+def combine(by_clues: Floats, backing: Floats, trust: Floats) -> Floats:
+    return softmax(trust[0] * np.log(by_clues + 1e-12) + trust[1] * backing)
+
+
+@dataclass(frozen=True)
+class WordClassifier:
+    classes: Weights
+    joints: Weights
+
+    def chances(self, words: Words) -> Floats:
+        """(words, 1 + classes of many values)."""
+        return softmax(self.classes(words.clues) + words.leaning, axis=1)
+
+    def begins(self, words: Words, chances: Floats) -> Floats:
+        """For each word, the probability that it begins a value of its likeliest class."""
+        return softmax(self.joints(words.joints.clues(chances.argmax(axis=1))), axis=1)[:, 1]
+
+
+@dataclass(frozen=True)
+class ClueModel:
+    rankers: dict[str, Ranker]
+    words: WordClassifier | None
+
+    def save(self, path: Path) -> None:
+        weights = {f"fields/{name}": ranker.weights for name, ranker in self.rankers.items()}
+        weights |= vars(self.words) if self.words else {}
+        arrays = {f"fields/{name}/trust": ranker.trust for name, ranker in self.rankers.items()}
+        for name, held in weights.items():
+            arrays |= {f"{name}/{part}": array for part, array in vars(held).items()}
+        save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, path)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        arrays = load_file(path)
+
+        def weights(name: str) -> Weights:
+            return Weights(arrays[f"{name}/codes"], arrays[f"{name}/values"])
+
+        names = [key.split("/")[1] for key in arrays if key.endswith("/trust")]
+        rankers = {n: Ranker(weights(f"fields/{n}"), arrays[f"fields/{n}/trust"]) for n in names}
+        has_words = "classes/codes" in arrays
+        return cls(
+            rankers, WordClassifier(weights("classes"), weights("joints")) if has_words else None
+        )

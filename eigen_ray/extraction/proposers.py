@@ -1,0 +1,132 @@
+"""Each method's way from a document to the options of its fields."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from eigen_ray.document import Floats
+from eigen_ray.extraction.clue_model import ClueModel
+from eigen_ray.extraction.evidence import Evidence, Words, gather_evidence, word_columns
+from eigen_ray.extraction.model import AGGREGATOR, CLUES, SCORER, TAGGER, Model
+from eigen_ray.extraction.options import (
+    Options,
+    WordScores,
+    options_from_candidates,
+    options_from_words,
+)
+from eigen_ray.models.voting import majority_vote, trust_rules
+from eigen_ray.rules.ruleset import Votes
+from eigen_ray.values import TypedDocument
+
+if TYPE_CHECKING:
+    from eigen_ray.models.scorer import Scorer
+    from eigen_ray.models.tagger import Tagger
+
+Proposer = Callable[[TypedDocument], Options]
+
+_SCORER_TRUST = 0.5
+_TAGGER_SHARE = 0.5
+
+
+def load_proposer(model: Model) -> Proposer:
+    """Methods without a network load no torch."""
+    parts, schema = model.card.parts, model.kind.schema
+    if "clues" in parts:
+        return _Blend(model)
+    if "scorer" in parts:
+        scorer = _load_scorer(model)
+        return lambda typed: options_from_candidates(typed, scorer.predict(typed, schema), schema)
+    score = _tagging(_load_tagger(model)) if "tagger" in parts else _voting(model)
+    return lambda typed: options_from_words(typed, score(typed), schema)
+
+
+class _Blend:
+    """Clues and rules, joined by whichever networks training added."""
+
+    def __init__(self, model: Model) -> None:
+        self._rules, self._schema = model.kind.rules, model.kind.schema
+        self._clues = ClueModel.load(model.folder / CLUES)
+        self._scorer = _load_scorer(model) if "scorer" in model.card.parts else None
+        self._tag = _tagging(_load_tagger(model)) if "tagger" in model.card.parts else None
+
+    def __call__(self, document: TypedDocument) -> Options:
+        evidence = gather_evidence(document, self._rules.apply(document), self._rules)
+        options: Options = {name: [] for name in self._schema.classes}
+        if evidence.words:
+            scores = self._word_scores(document, evidence.words)
+            options |= options_from_words(document, scores, self._schema)
+        return options | options_from_candidates(
+            document, self._rank(document, evidence), self._schema
+        )
+
+    def _rank(self, document: TypedDocument, evidence: Evidence) -> dict[str, Floats]:
+        """A value has its whole probability at its likeliest place, and none at the others."""
+        scored = self._scorer.predict(document, self._schema) if self._scorer else {}
+        chances = {}
+        for name, contest in evidence.contests.items():
+            ranker, backing = self._clues.rankers[name], evidence.backing[name]
+            by_value, own = ranker.chances(contest, backing)
+            if name in scored:
+                best = np.zeros_like(by_value)
+                np.maximum.at(
+                    best, contest.values, [*scored[name], 1 - scored[name].max(initial=0)]
+                )
+                by_value = by_value * (best + 0.02) ** _SCORER_TRUST
+                by_value /= by_value.sum()
+            ranked = np.argsort(-own, kind="stable")
+            places = ranked[np.unique(contest.values[ranked], return_index=True)[1]]
+            chances[name] = np.bincount(places, by_value, len(own))[:-1]
+        return chances
+
+    def _word_scores(self, document: TypedDocument, words: Words) -> list[WordScores]:
+        assert self._clues.words, "the schema has classes of many values"
+        columns, chances = word_columns(self._schema), self._clues.words.chances(words)
+        classes, begins = np.zeros((2, len(chances), self._schema.class_count))
+        if self._tag:
+            pages = self._tag(document)
+            tagged = np.vstack([page.classes for page in pages])[:, columns]
+            tagged[:, 0] = 1 - tagged[:, 1:].sum(axis=1)
+            chances += _TAGGER_SHARE * (tagged - chances)
+        classes[:, columns] = chances
+        begins += self._clues.words.begins(words, chances)[:, None]
+        if self._tag:
+            begins += _TAGGER_SHARE * (np.vstack([np.asarray(p.begins) for p in pages]) - begins)
+        cuts = np.cumsum(list(map(len, document.layouts)))[:-1]
+        return list(map(WordScores, np.split(classes, cuts), np.split(begins, cuts)))
+
+
+def _load_tagger(model: Model) -> "Tagger":
+    import torch
+
+    from eigen_ray.models.tagger import Tagger
+
+    return Tagger.load(model.folder / TAGGER).to("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def _load_scorer(model: Model) -> "Scorer":
+    from eigen_ray.models.scorer import Scorer
+
+    # It is too small to gain from a GPU: finding the candidates takes as long as scoring them.
+    return Scorer.load(model.folder / SCORER)
+
+
+def _tagging(tagger: "Tagger") -> Callable[[TypedDocument], list[WordScores]]:
+    return lambda document: [WordScores(*tagger.predict(layout)) for layout in document.layouts]
+
+
+def _voting(model: Model) -> Callable[[TypedDocument], list[WordScores]]:
+    rules = model.kind.rules
+    combine: Callable[[Votes], Floats]
+    if model.card.method == "cage":
+        from safetensors.torch import load_file
+
+        from eigen_ray.models.aggregator import Aggregator
+
+        combine = Aggregator.from_state(load_file(model.folder / AGGREGATOR)).predict
+    else:
+        combine = partial(
+            majority_vote if model.card.method == "vote" else trust_rules, rules=rules
+        )
+    return lambda document: [WordScores(combine(votes)) for votes in rules.apply(document)]

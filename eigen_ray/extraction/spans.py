@@ -1,0 +1,64 @@
+"""From the scores of single words to spans of text."""
+
+import numpy as np
+from scipy.special import logit
+
+from eigen_ray.document import Floats, Mask
+from eigen_ray.layout import Layout, runs
+
+_EPSILON = 1e-4
+_MID_CELL_COST = 2.0  # In log-odds, for text that starts or stops between two words of a cell.
+_PROSE = 9  # Words in a cell.
+_LINES_APART = 2
+_MOST_COLUMNS = 12
+
+
+def every_span(layout: Layout, inside: Mask, begins: Mask | None) -> list[list[int]]:
+    """Part the words of a class into values. One may wrap beside another column."""
+    new_line = np.diff(layout.line, prepend=0) > 0
+    if begins is None:
+        # Each cell is a value of its own, unless it carries on a line of prose.
+        in_prose = np.bincount(layout.cell)[layout.cell] >= _PROSE
+        begins = layout.starts_cell & ~(np.roll(in_prose, 1) & new_line)
+    left, _, right, _ = layout.boxes.T
+    spans: list[list[int]] = []
+    for run in runs(np.cumsum(begins | new_line | np.diff(inside, prepend=False), dtype=int)):
+        first, last = run[0], run[-1]
+        if not inside[first]:
+            continue
+        above = (
+            span
+            for span in reversed(spans[-_MOST_COLUMNS:] if not begins[first] else [])
+            if 0 < layout.line[first] - layout.line[span[-1]] <= _LINES_APART
+            and (
+                span[-1] == first - 1
+                or (min(left[span]) < right[last]
+                and left[first] < max(right[span]))
+            )
+        )
+        if (span := next(above, None)) is None:
+            spans.append(list(run))
+        else:
+            span.extend(run)
+    return spans
+
+
+def best_run(
+    layout: Layout, chance: Floats, begins: Floats | None, cut: float
+) -> tuple[float, range]:
+    """The run of words with the greatest total log-odds, found from running sums."""
+    if begins is None:
+        # Votes do not add up along a run: the best supported one wins, not the longest.
+        peak = int(chance.argmax())
+        run = next(r for r in runs((chance >= cut).astype(int)) if peak in r)
+        return float(chance[peak]), run
+    begins = begins.clip(0.05, 0.95)
+    gain = logit(chance.clip(_EPSILON, 1 - _EPSILON)) - logit(max(cut, _EPSILON))
+    gain += np.log1p(-begins)
+    opening = logit(begins) - _MID_CELL_COST * ~layout.starts_cell
+    closing = -_MID_CELL_COST * ~np.append(layout.starts_cell[1:], True)
+    total = np.cumsum(gain)
+    from_start = opening - (total - gain)
+    to_end = total + closing + np.maximum.accumulate(from_start)
+    last = int(to_end.argmax())
+    return float(to_end[last]), range(int(from_start[: last + 1].argmax()), last + 1)
