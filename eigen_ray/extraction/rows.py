@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from eigen_ray.extraction.options import Option, Options
 from eigen_ray.schema import Field
@@ -67,12 +67,26 @@ def _mark_rows(document: TypedDocument, page: int, cells: list[tuple[str, Option
     return rows
 
 
+def _within_rows(
+    document: TypedDocument, rows: list[Row], piece: Option, spec: Field
+) -> list[Option]:
+    """Text that runs past the numbers of several rows is taken apart, line by line."""
+    place = piece.mention.place
+    lines, line = document.lines_of(place), document.layouts[place.page].line
+    if len(lines) == 1 or sum(not row.gap_to(lines) for row in rows) < 2:
+        return [piece]
+    parts = (Place(place.page, tuple(words)) for _, words in groupby(place.words, line.__getitem__))
+    return [Option(document.free_text(part, spec.type), piece.confidence) for part in parts]
+
+
 def _attach(
     document: TypedDocument, rows: list[Row], column: str, spec: Field, pieces: list[Option]
 ) -> None:
     """Give each row its text, which may wrap above its numbers, below them or around them."""
     if not pieces:
         return
+    pieces = [part for piece in pieces for part in _within_rows(document, rows, piece, spec)]
+    pieces.sort(key=lambda piece: piece.mention.place)
     lines = [document.lines_of(piece.mention.place) for piece in pieces]
     leads = rows[0].first - lines[0][0] > 0
     trails = lines[-1][-1] - rows[-1].last > 0

@@ -32,8 +32,7 @@ def every_span(layout: Layout, inside: Mask, begins: Mask | None) -> list[list[i
             if 0 < layout.line[first] - layout.line[span[-1]] <= _LINES_APART
             and (
                 span[-1] == first - 1
-                or (min(left[span]) < right[last]
-                and left[first] < max(right[span]))
+                or (min(left[span]) < right[last] and left[first] < max(right[span]))
             )
         )
         if (span := next(above, None)) is None:

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from safetensors.torch import save_file
 from scipy.stats import mannwhitneyu
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from eigen_ray.document import Floats, Indices
+from eigen_ray.document import Floats, Indices, Mask
 from eigen_ray.extraction.model import SCORER
 from eigen_ray.extraction.options import LIKELY
 from eigen_ray.models.scorer import Scorer, field_keys
@@ -33,6 +33,7 @@ _VOCABULARY = 4000
 _AMPLE = 200  # Labelled documents.
 _RIGHT_SHARE = 0.25
 _POOL_SHARE = 0.5
+_LEAST_FIT = 0.1
 _KEPT_WRONG = 60_000  # Of each type in a corpus; the steps could not show more.
 _MOST_CHECKED = 4096
 _HIDDEN_WORDS, _DROPPED_NEIGHBOURS, _JITTER = 0.1, 0.15, 0.1
@@ -86,31 +87,45 @@ class ScorerCourse(Course):
         rng = np.random.default_rng((self._settings.seed, step))
         counts = rng.multinomial(self._settings.batch, self._shares)
         drawn = [(s, s.draw(count, rng)) for s, count in zip(self._sources, counts, strict=True)]
-        views, targets = self._gather(drawn)
+        views, targets, repeated = self._gather(drawn)
         mine = slice(rank, None, workers)
         logits = self.scorer(_vary(views, rng)[mine])
         wanted = torch.tensor(targets[mine], device=logits.device).expand_as(logits)
         losses = binary_cross_entropy_with_logits(logits, wanted.clamp(0), reduction="none")
-        return workers * (losses * (wanted != UNKNOWN)).sum() / len(views)
+        # Not every place that prints a value stands for the field: favour those that look the part.
+        fitting = _LEAST_FIT + (1 - _LEAST_FIT) * logits.detach().sigmoid().mean(dim=0)
+        weights = torch.where(torch.tensor(repeated[mine], device=logits.device), fitting, 1)
+        return workers * (losses * weights * (wanted != UNKNOWN)).sum() / len(views)
 
-    def _gather(self, drawn: Sequence[tuple[_Source, Indices]]) -> tuple[Views, Floats]:
-        """Some candidates, and their targets for every field of every type."""
-        targets = []
+    def _gather(self, drawn: Sequence[tuple[_Source, Indices]]) -> tuple[Views, Floats, Mask]:
+        """Some candidates, their targets for every field, and where a value has other places."""
+        views = Views.join([source.lessons.views[picks] for source, picks in drawn])
+        targets, right = np.full((2, len(views), len(self.scorer.fields)), UNKNOWN, np.float32)
+        start = 0
         for source, picks in drawn:
-            targets.append(np.full((len(picks), len(self.scorer.fields)), UNKNOWN, np.float32))
-            targets[-1][:, source.rows] = source.lessons.targets[picks]
-        return Views.join([s.lessons.views[picks] for s, picks in drawn]), np.vstack(targets)
+            rows = slice(start, start := start + len(picks))
+            targets[rows, source.rows] = source.lessons.targets[picks]
+            right[rows, source.rows] = source.lessons.right[picks]
+        return views, targets, (right > 0) & (right < 1)
 
     def _sample(self, sources: list[_Source]) -> tuple[Floats, Floats]:
         """Chances and targets for one fixed sample, which is the same on every worker."""
         rng = np.random.default_rng(self._settings.seed)
-        views, targets = self._gather([(s, np.unique(s.draw(_MOST_CHECKED, rng))) for s in sources])
+        views, targets, _ = self._gather(
+            [(s, np.unique(s.draw(_MOST_CHECKED, rng))) for s in sources]
+        )
         return self.scorer.chances(views), targets
 
-    def rates(self) -> list[tuple[list[nn.Parameter], float]]:
+    def rates(self) -> list[tuple[list[Tensor], float]]:
         scorer, rate = self.scorer, self._settings.rate
-        embeddings = [scorer.words.weight, scorer.captions.weight, scorer.field_embeddings]
-        encoder = [p for p in scorer.parameters() if all(p is not other for other in embeddings)]
+        embeddings: list[Tensor] = [
+            scorer.words.weight,
+            scorer.captions.weight,
+            scorer.field_embeddings,
+        ]
+        encoder: list[Tensor] = [
+            p for p in scorer.parameters() if all(p is not other for other in embeddings)
+        ]
         return [(embeddings, rate), (encoder, rate * self._pliancy)]
 
     def validate(self, rank: int, workers: int, total: Total) -> float | None:

@@ -71,7 +71,7 @@ class Course(nn.Module):
         """This worker's part of the loss, scaled so that the mean over workers is the whole."""
         raise NotImplementedError
 
-    def rates(self) -> list[tuple[list[nn.Parameter], float]]:
+    def rates(self) -> list[tuple[list[Tensor], float]]:
         """Groups of parameters, each with its peak learning rate."""
         raise NotImplementedError
 

@@ -95,7 +95,7 @@ class TaggerCourse(Course):
         domain, turn = self._turns[step]
         return domain.model(domain.batches[turn], rank, workers)
 
-    def rates(self) -> list[tuple[list[nn.Parameter], float]]:
+    def rates(self) -> list[tuple[list[Tensor], float]]:
         encoder, *heads = self.shared.values()
         aggregators = [d.model.aggregator for d in self.domains if d.model.aggregator is not None]
         return [

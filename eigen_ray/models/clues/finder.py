@@ -19,6 +19,7 @@ from eigen_ray.models.clues.codes import (
     stem_of,
     steps,
 )
+from eigen_ray.models.clues.lines import line_facts
 from eigen_ray.models.clues.relations import relations
 from eigen_ray.models.surroundings import shape_of, token_of
 from eigen_ray.schema import Kind
@@ -86,7 +87,10 @@ class ClueFinder:
         wording += [("word", self._token[words] + 1), ("stem", self._stem[words])]
         wording.append(("length", bucket(list(map(len, self._texts)))))
         position = self._position(words, words)
-        return np.c_[encode(Family.WORDING, wording), encode(Family.POSITION, position)]
+        pages = [n for n, layout in enumerate(self._document.layouts) if len(layout)]
+        parts = [encode(Family.RELATION, line_facts(self._document, page)) for page in pages]
+        own = encode(Family.WORDING, wording), encode(Family.POSITION, position)
+        return np.hstack([*own, np.vstack(parts)])
 
     def of_joints(self) -> "Joints":
         words = np.arange(len(self._texts))
@@ -159,6 +163,7 @@ class ClueFinder:
             yield f"{name} size", bucket(stop - start)
             yield f"{name} start", shape[start]
             yield f"{name} end", shape[stop - 1]
+        yield "heading stem", self._stem[self._near["heading"]]
         yield "cell stems", self._stem[members]
         yield "cell pattern", self._pattern[start]
         yield "before the cell", shape[start - 1] + 1
