@@ -11,6 +11,7 @@ from eigen_ray.api import (
     load_records,
     read,
     read_to,
+    suggest_rules,
     train,
     train_many,
 )
@@ -38,6 +39,7 @@ __all__ = [
     "load_records",
     "read",
     "read_to",
+    "suggest_rules",
     "train",
     "train_many",
 ]

@@ -12,7 +12,7 @@ from eigen_ray.batch.steps import Extract, Read, Step
 from eigen_ray.batch.store import Manifest, Store
 from eigen_ray.batch.studies import Assess, Vote
 from eigen_ray.batch.summary import Summary
-from eigen_ray.cluster.learning import Pile, learn, votes
+from eigen_ray.cluster.learning import Pile, learn, suggest, votes
 from eigen_ray.cluster.options import RunOptions
 from eigen_ray.cluster.runner import Runner
 from eigen_ray.document import Document, documents_from_arrow
@@ -144,6 +144,20 @@ def analyse_rules(
         for voted in votes(runner, pile, listing.inputs, voting, runner.work_folder(), summary):
             tally.add(voted.votes, voted.alignment)
         return tally.report(summary.errors)
+
+
+def suggest_rules(
+    type: PathLike,
+    documents: Documents,
+    *,
+    labels: PathLike,
+    ocr: OcrSettings | None = None,
+    options: RunOptions | None = None,
+) -> str:
+    """Python source with rules learnt from the labels. It can be appended to `rules.py`."""
+    with Runner(options) as runner:
+        pile = _pile(Source(type, documents, labels), ocr)
+        return suggest(runner, pile, runner.work_folder(), only_unruled=False)
 
 
 def train(

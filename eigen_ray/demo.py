@@ -13,7 +13,6 @@ from eigen_ray.labels.files import read_labels
 from eigen_ray.reports.overlays import overlay_page
 from eigen_ray.schema import Schema
 from eigen_ray.starters.samples import Split, sample
-from eigen_ray.training.settings import TrainingSettings
 
 _MARKER = ".eigen-ray-demo"
 
@@ -24,7 +23,6 @@ class Demo:
     labelled: int = 6
     unlabelled: int = 54
     unseen: int = 16
-    settings: TrainingSettings = TrainingSettings(steps=100)  # noqa: RUF009
 
     def run(self, options: RunOptions) -> dict[str, Evaluation]:
         """Train on what `generate` made, extract and draw. Scores the rules and the model."""
@@ -39,7 +37,6 @@ class Demo:
                 self.folder / "train",
                 labels=self.folder / "train.jsonl",
                 out=model,
-                settings=self.settings,
                 options=options,
             )
             api.extract_to(model, unseen, self.folder / "records", overwrite=True, options=options)

@@ -17,6 +17,7 @@ from eigen_ray.cli.arguments import Shared, with_shared_options
 from eigen_ray.cli.display import say, show_errors, show_evaluation, show_rules, stop_progress
 from eigen_ray.cli.training import Training
 from eigen_ray.demo import Demo
+from eigen_ray.errors import EigenRayError
 from eigen_ray.evaluation.metrics import Metric
 from eigen_ray.starters import starter_names
 from eigen_ray.starters.samples import Form, Split
@@ -97,9 +98,19 @@ def rules(
     type: given.Type,
     docs: given.Docs,
     labels: Annotated[str | None, given.LABELS] = None,
+    suggest: Annotated[
+        bool, Option("--suggest", help="Print rules learnt from the labels, as Python.")
+    ] = False,
     as_json: given.Json = False,
 ) -> None:
     """Show each rule's coverage, overlap, conflict and, given labels, precision."""
+    if suggest:
+        if labels is None:
+            raise EigenRayError("--suggest learns from labelled documents. Give --labels.")
+        ocr, options = shared.ocr_settings, shared.options
+        source = api.suggest_rules(type, docs, labels=labels, ocr=ocr, options=options)
+        sys.stdout.buffer.write(f"\n\n{source}".encode() if source else b"")
+        _finish({}, "" if source else "No caption, shape or position recurs. Label more documents.")
     report = api.analyse_rules(
         type, docs, labels=labels, ocr=shared.ocr_settings, options=shared.options
     )

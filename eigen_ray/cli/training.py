@@ -41,6 +41,9 @@ class Training:
     ] = _DEFAULT.backbone
     layers: Annotated[int, _tuning(help="The backbone's layers to keep.")] = _DEFAULT.layers
     precision: Annotated[Literal["auto", "fp32", "bf16", "fp16"], _tuning()] = _DEFAULT.precision
+    learn_rules: Annotated[
+        bool, _tuning(help="For fields without one, under vote, cage and eigen.")
+    ] = _DEFAULT.learn_rules
     early_stopping: Annotated[
         bool, _tuning("--early-stopping", help="Stop on a fifth of the labels; needs ten.")
     ] = False

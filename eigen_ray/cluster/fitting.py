@@ -13,7 +13,6 @@ from eigen_ray.cluster.runner import Runner
 from eigen_ray.errors import EigenRayError
 from eigen_ray.extraction.model import AGGREGATOR, CLUES, Method
 from eigen_ray.progress import Progress
-from eigen_ray.rules.document_type import DocumentType
 from eigen_ray.training.corpus import Corpus
 from eigen_ray.training.settings import TrainingSettings
 
@@ -27,26 +26,12 @@ log = logging.getLogger(__name__)
 class Fitter:
     """Made before any document is read, so that a run that cannot work fails at once."""
 
-    def __init__(
-        self,
-        targets: Sequence[DocumentType],
-        settings: TrainingSettings,
-        workers: int | None,
-        runner: Runner,
-    ) -> None:
+    def __init__(self, settings: TrainingSettings, workers: int | None, runner: Runner) -> None:
         self.settings, self._runner, self._wanted = settings, runner, workers
         self._on_ray = runner.options.ray is not False
         if not self._on_ray and workers not in (None, 1):
             raise EigenRayError("Several workers need Ray. Leave out --no-ray or --workers.")
-        if settings.weighs_clues:
-            return
         if not settings.trains_network:
-            for kind in targets:
-                if not len(kind.rules):
-                    raise EigenRayError(
-                        f"--method {settings.method} needs rules, and {kind.rules.origin} has "
-                        "none. Write some, or use --method auto."
-                    )
             return
         if (planned := self._workers()) and planned.count > settings.batch:
             self.settings = settings.model_copy(update={"batch_size": planned.count})
@@ -84,7 +69,7 @@ class Fitter:
                 wanted[method][folder] = corpus
         for method, corpora in wanted.items():
             settings = self.settings.model_copy(update={"method": method})
-            fitter = Fitter([], settings, self._wanted, self._runner)
+            fitter = Fitter(settings, self._wanted, self._runner)
             fitter.fit(list(corpora.values()), sources, work, list(corpora))
 
     def _fit_network(
@@ -177,6 +162,11 @@ class Fitter:
 
     def _fit_to_votes(self, corpus: Corpus, folder: Path) -> None:
         rules = corpus.kind.rules
+        if not len(rules):
+            raise EigenRayError(
+                f"--method {self.settings.method} needs rules, and {rules.origin} has none. "
+                "Write some, or use --method auto."
+            )
         voted = {rule.field for rule in rules.rules}
         if silent := [name for name in rules.schema.classes if name not in voted]:
             log.warning("No rule votes for %s, so this method never finds it.", " or ".join(silent))

@@ -1,6 +1,7 @@
 """From labelled documents to model folders."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -14,12 +15,16 @@ from eigen_ray.batch.summary import Summary
 from eigen_ray.batch.work import WorkFolder
 from eigen_ray.cluster.fitting import Fitter
 from eigen_ray.cluster.runner import Runner
+from eigen_ray.document import documents_from_arrow
 from eigen_ray.extraction.model import ModelCard, Part, writing_model
+from eigen_ray.labels.alignment import align
 from eigen_ray.labels.label import Label
 from eigen_ray.reading.ocr import OcrSettings
 from eigen_ray.rules.document_type import DocumentType
+from eigen_ray.rules.induction import MOST_DOCUMENTS, induce
 from eigen_ray.training.corpus import Corpus, VotedDocument, report_missing
 from eigen_ray.training.settings import TrainingSettings
+from eigen_ray.values import TypedDocument
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +46,7 @@ def learn(
     work: WorkFolder,
 ) -> Summary:
     """Write a model for each target in its folder. All appear at the end, or none does."""
-    fitter = Fitter([pile.kind for pile in targets.values()], settings, workers, runner)
+    fitter = Fitter(settings, workers, runner)
     settings, summary = fitter.settings, Summary()
 
     parts: list[Part] = ["clues"] if settings.weighs_clues else []
@@ -50,9 +55,13 @@ def learn(
 
     def gather(pile: Pile) -> Corpus:
         kind = pile.kind.without_rules() if settings.method == "supervised" else pile.kind
+        if settings.learns_rules:
+            kind = kind.with_rules(suggest(runner, pile, work, only_unruled=True))
         inputs, own = _sampled(pile, settings), Summary(skipped=pile.listing.skipped.copy())
         if unused := len(pile.listing.inputs) - len(inputs):
-            own.skipped["unlabelled" if kind is not pile.kind else "beyond --pool-size"] = unused
+            own.skipped[
+                "unlabelled" if settings.method == "supervised" else "beyond --pool-size"
+            ] = unused
         voting = Vote(kind, pile.labels, runner.options.limits, parts)
         corpus = Corpus(kind, votes(runner, pile, inputs, voting, work, own))
         summary.add(own, f"{kind.schema.name}: " if len(targets) + len(sources) > 1 else "")
@@ -63,8 +72,10 @@ def learn(
     corpora, teachers = list(map(gather, targets.values())), list(map(gather, sources))
     with ExitStack() as stack:
         drafts = [
-            stack.enter_context(writing_model(folder, pile.kind, card))
+            stack.enter_context(writing_model(folder, kept, card))
             for (folder, pile), corpus in zip(targets.items(), corpora, strict=True)
+            # `supervised` uses no rule, but its model still runs the checks.
+            for kept in [corpus.kind if settings.learns_rules else pile.kind]
             for card in [card_for(corpus, teachers, settings, pile.ocr)]
         ]
         fitter.fit(corpora, teachers, work, drafts)
@@ -84,6 +95,20 @@ def card_for(
         thresholds=corpus.thresholds(),
         training=settings.model_dump() | sizes | {"sources": origins},
     )
+
+
+def suggest(runner: Runner, pile: Pile, work: WorkFolder | None, *, only_unruled: bool) -> str:
+    """Source code of the rules that the labelled documents suggest."""
+    schema = pile.kind.schema
+    ruled = {rule.field for rule in pile.kind.rules.rules if only_unruled}
+    if not (names := [name for name in schema.classes if name not in ruled]):
+        return ""
+    inputs = [item for item in pile.listing.inputs if item.id in pile.labels][:MOST_DOCUMENTS]
+    tables = runner.run(inputs, [Read(pile.ocr, runner.options.limits, work)])
+    documents = (d for table in tables for d in documents_from_arrow(table) if not d.error)
+    typed = [TypedDocument(document, schema.locale) for document in documents]
+    labelled = [(each, align(pile.labels[each.document.id], each, schema)) for each in typed]
+    return induce(labelled, schema, names, taken=re.findall(r"\w+", pile.kind.rules.source))
 
 
 def votes(

@@ -23,7 +23,7 @@ class Ranker:
     def chances(self, contest: Contest, backing: Floats) -> tuple[Floats, Floats]:
         """The probability of each value, and each candidate's by its clues alone."""
         own = softmax(self.weights(contest.clues).astype(float))
-        return combine(np.bincount(contest.values, own), backing, self.trust), own
+        return combine(contest.by_value(own), backing, self.trust), own
 
 
 def combine(by_clues: Floats, backing: Floats, trust: Floats) -> Floats:

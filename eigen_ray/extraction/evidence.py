@@ -30,6 +30,10 @@ class Contest:
     values: Indices
     keys: Indices
 
+    def by_value(self, chances: Floats) -> Floats:
+        """Sum the candidates' chances. A value that is printed twice is the likelier for it."""
+        return np.bincount(self.values, chances).astype(float)
+
 
 @dataclass(frozen=True)
 class Words:
@@ -94,7 +98,7 @@ def _contest(
 
 
 def _words(finder: ClueFinder, fired: np.ndarray, ruled: Floats) -> Words:
-    silent = ~fired.any(axis=1)
+    silent = fired.sum(axis=1) == 0
     told = np.c_[np.ones_like(silent), silent, fired] * np.arange(1, fired.shape[1] + 3)
     ruled[:, 0] = 1 - ruled[:, 1:].sum(axis=1)
     leaning = np.log(ruled + 2 * _DOUBT / ruled.shape[1] ** 0.5) * ~silent[:, None]

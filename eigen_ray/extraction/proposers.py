@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Proposer = Callable[[TypedDocument], Options]
 
 _SCORER_TRUST = 0.5
-_TAGGER_SHARE = 0.5
+_TAGGER_SHARE = 0.4
 
 
 def load_proposer(model: Model) -> Proposer:
@@ -77,7 +77,7 @@ class _Blend:
                 by_value /= by_value.sum()
             ranked = np.argsort(-own, kind="stable")
             places = ranked[np.unique(contest.values[ranked], return_index=True)[1]]
-            chances[name] = np.bincount(places, by_value, len(own))[:-1]
+            chances[name] = np.bincount(places, by_value, len(own))[:-1].astype(float)
         return chances
 
     def _word_scores(self, document: TypedDocument, words: Words) -> list[WordScores]:

@@ -22,23 +22,18 @@ def every_span(layout: Layout, inside: Mask, begins: Mask | None) -> list[list[i
         begins = layout.starts_cell & ~(np.roll(in_prose, 1) & new_line)
     left, _, right, _ = layout.boxes.T
     spans: list[list[int]] = []
-    for run in runs(np.cumsum(begins | new_line | np.diff(inside, prepend=False), dtype=int)):
+    cuts = begins | new_line | np.diff(inside, prepend=False)
+    for run in runs(np.cumsum(cuts, dtype=int)):
         first, last = run[0], run[-1]
         if not inside[first]:
             continue
-        above = (
-            span
-            for span in reversed(spans[-_MOST_COLUMNS:] if not begins[first] else [])
-            if 0 < layout.line[first] - layout.line[span[-1]] <= _LINES_APART
-            and (
-                span[-1] == first - 1
-                or (min(left[span]) < right[last] and left[first] < max(right[span]))
-            )
-        )
-        if (span := next(above, None)) is None:
-            spans.append(list(run))
+        recent = reversed(spans[-_MOST_COLUMNS:] if not begins[first] else [])
+        near = [s for s in recent if 0 < layout.line[first] - layout.line[s[-1]] <= _LINES_APART]
+        above = [s for s in near if min(left[s]) < right[last] and left[first] < max(right[s])]
+        if carried := above or [span for span in near if span[-1] == first - 1]:
+            carried[0].extend(run)
         else:
-            span.extend(run)
+            spans.append(list(run))
     return spans
 
 

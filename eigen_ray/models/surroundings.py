@@ -15,8 +15,8 @@ from eigen_ray.layout import Layout
 from eigen_ray.schema import Kind
 from eigen_ray.values import Mention, Place, TypedDocument, plain
 
-LEFT, HEADING, ABOVE, RIGHT, BELOW = 5, 2, 8, 3, 2
-NEIGHBOURS = 1 + LEFT + HEADING + ABOVE + RIGHT + BELOW  # First, a caption in the value's own word.
+LEFT, ABOVE, RIGHT, BELOW = 5, 9, 3, 3
+NEIGHBOURS = 1 + LEFT + ABOVE + RIGHT + BELOW  # First, a caption in the value's own word.
 OFFSETS, TRAITS = 10, 15
 FORM = 5  # The first traits are of size and form; the others are of position.
 NOBODY = 0
@@ -118,7 +118,7 @@ class Surroundings:
     def views(self, kind: Kind, rows: slice | np.ndarray = slice(None)) -> Views:
         held = self._candidates[kind]
         first, last, own = held.first[rows], held.last[rows], held.boxes[rows, None]
-        split = LEFT + HEADING + ABOVE
+        split = LEFT + ABOVE
         near = np.c_[first, self._near[first, :split], self._near[last, split:]]
         tokens, shapes, boxes = self.tokens[near], self._shapes[near], self._boxes[near]
         tokens[:, 0] = held.glued[rows]
@@ -137,7 +137,7 @@ class Surroundings:
         cells, slots = self._cell[near], np.arange(NEIGHBOURS)
         in_column = (across[..., 0] < own[..., 2]) & (own[..., 0] < across[..., 1])
         on_left = (slots <= LEFT) & (tokens > 0)
-        overhead = (slots > LEFT + HEADING) & (slots <= split) & in_column & (shapes != NOBODY)
+        overhead = (slots > LEFT) & (slots <= split) & in_column & (shapes != NOBODY)
 
         def nearest_cell(among: Mask) -> Mask:
             nearest = np.take_along_axis(cells, among.argmax(axis=1)[:, None], axis=1)
@@ -233,7 +233,7 @@ def _in_text_heights(layout: Layout) -> Floats:
 
 
 def _neighbours(layout: Layout, boxes: Floats) -> Indices:
-    """For each word, those to its left, atop its column, above, right and below; else -1."""
+    """For each word, those to its left, above, right and below; else -1."""
     count, line = len(layout), layout.line
     if not count:
         return np.zeros((0, NEIGHBOURS - 1), int)
@@ -254,8 +254,4 @@ def _neighbours(layout: Layout, boxes: Floats) -> Indices:
         return np.take_along_axis(words, np.argsort(words < 0, kind="stable")[:, :wanted], axis=1)
 
     left, right = along(-np.arange(1, LEFT + 1)), along(np.arange(1, RIGHT + 1))
-    # A heading of two words is as often told by the other one, as in "unit price".
-    nearest, cell = layout.heading, np.append(layout.cell, -1)
-    other = np.where(cell[nearest - 1] == cell[nearest], nearest - 1, nearest + 1)
-    heading = np.c_[nearest, np.where((nearest >= 0) & (cell[other] == cell[nearest]), other, -1)]
-    return np.hstack([left, heading, across(-1, ABOVE), right, across(1, BELOW)])
+    return np.hstack([left, across(-1, ABOVE), right, across(1, BELOW)])

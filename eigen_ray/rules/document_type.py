@@ -1,11 +1,9 @@
 """A document type: a schema and its rules."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from eigen_ray.rules.induction import MOST_DOCUMENTS, Labelled, induce
 from eigen_ray.rules.ruleset import RuleSet
 from eigen_ray.schema import Schema
 from eigen_ray.storage import read_text
@@ -22,13 +20,6 @@ class DocumentType:
         schema = schema or Schema.from_file(folder / "type.yaml")
         path = folder / "rules.py"
         return cls(schema, RuleSet(read_text(path) if path.exists() else "", schema, str(path)))
-
-    def suggest_rules(self, labelled: Labelled, *, only_unruled: bool = False) -> str:
-        """Rules learnt from labelled documents, as source that can follow the written ones."""
-        ruled = {rule.field for rule in self.rules.rules if only_unruled}
-        names = [name for name in self.schema.classes if name not in ruled]
-        taken = re.findall(r"\w+", self.rules.source)
-        return induce(labelled[:MOST_DOCUMENTS], self.schema, names, taken)
 
     def with_rules(self, source: str) -> Self:
         joined = "\n\n\n".join(filter(None, (self.rules.source.rstrip(), source)))

@@ -112,7 +112,7 @@ class _Inducer:
             return f"return {' | '.join(clues)}"
         if form == "shape":
             pattern = rf"(?<![\w/-])(?:{'|'.join(clues)})(?![\w/-])"
-            return f"return page.search({pattern!r})"
+            return f"return page.search({_raw(pattern)})"
         if form != "column":
             return f"return page.value_{form}(page.one_of({clues!r}), {kind!r})"
         typed = "" if kind in FREE_KINDS else f" & page.typed({kind!r})"
@@ -181,8 +181,12 @@ def _table_ends(labelled: Labelled, schema: Schema, table: str) -> list[str]:
     return sorted(word for word, count in ends.items() if count >= _LEAST_DOCUMENTS)
 
 
+def _raw(pattern: str) -> str:
+    return f'r"{pattern}"' if pattern.isprintable() and '"' not in pattern else repr(pattern)
+
+
 def _compiled(code: str) -> Callable[[Page], Words]:
-    """Documents' words reach this code only as the string literals that `repr` made of them."""
+    """Documents' words reach this code only as string literals."""
     scope: dict[str, Callable[[Page], Words]] = {}
     exec("def rule(page):\n" + indent(code, "    "), scope)
     return scope["rule"]

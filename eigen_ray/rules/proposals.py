@@ -73,7 +73,7 @@ def shape_of(code: str) -> str:
     """
 
     def kind(character: str) -> str:
-        if character.isdigit():
+        if character.isdecimal():
             return r"\d"
         if character.isascii() and character.isalpha():
             return "[A-Z]" if character.isupper() else "[a-z]"

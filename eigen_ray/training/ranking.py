@@ -82,7 +82,7 @@ def _rivals(contest: Contest, right: Mask, scores: Floats) -> tuple[Clues, Mask]
 def _trust(cases: Sequence[_Case], folds: Sequence[Weights]) -> Floats:
     """Weigh the clues against the rules, on documents that the clues were not learnt from."""
     judged = [
-        (np.bincount(c.contest.values, softmax(folds[n % FOLDS](c.contest.clues))), c)
+        (c.contest.by_value(softmax(folds[n % FOLDS](c.contest.clues))), c)
         for n, c in enumerate(cases)
     ]
 

@@ -34,7 +34,7 @@ def fit_ranking(
         odds = np.exp(scores - np.maximum.reduceat(scores, starts)[owner], dtype=float)
         total, won = np.add.reduceat(odds, starts), np.add.reduceat(odds * right, starts) + _TINY
         slope = weight[owner] * odds * (1 / total[owner] - right / won[owner])
-        return weight @ np.log(total / won), slope
+        return float(weight @ np.log(total / won)), slope
 
     codes = np.union1d(clues, list(guesses)).astype(np.uint32)
     start = np.array([guesses.get(code, 0) for code in codes.tolist()], np.float32)

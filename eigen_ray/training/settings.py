@@ -44,6 +44,7 @@ class TrainingSettings(BaseModel):
     batch_size: int | None = Field(default=None, ge=2)
     learning_rate: PositiveFloat | None = None
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
+    learn_rules: bool = True
     early_stopping: bool = False
     checkpoint_every: PositiveInt = 50
     pool_size: NonNegativeInt | None = None
@@ -60,6 +61,11 @@ class TrainingSettings(BaseModel):
     @property
     def weighs_clues(self) -> bool:
         return self.method in ("auto", "clues")
+
+    @property
+    def learns_rules(self) -> bool:
+        """Clues do the work of learnt rules, and do it worse with those beside them."""
+        return self.learn_rules and self.method in ("vote", "cage", "eigen")
 
     @property
     def trains_network(self) -> bool:

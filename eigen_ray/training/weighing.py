@@ -70,7 +70,7 @@ def _tags(alignment: Alignment, schema: Schema) -> tuple[Mask, Mask]:
         allowed_tags(Alignment(alignment.page_sizes, alignment.known, targets), unvoted)
     )
     begins, inside = tags[:, 1::2], tags[:, 2::2]
-    return np.c_[tags[:, 0], begins | inside][:, columns], (begins & ~inside).any(axis=1)
+    return np.c_[tags[:, 0], begins | inside][:, columns], (begins & ~inside).sum(axis=1) > 0
 
 
 def _learn_words(lessons: Sequence[_Lesson]) -> WordClassifier:

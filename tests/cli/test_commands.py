@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.commands import json_lines, run
 from tests.support.files import encoded, picture
+from tests.support.shop import sale
 
 pytestmark = pytest.mark.slow
 
@@ -31,7 +32,8 @@ def test_from_init_to_records(shop):
         "(4/4)",
     ]
 
-    trained = run("train", shop.type, words, "--labels", labels, "--out", model, "--method", "cage")
+    cage = ["--method", "cage", "--no-learn-rules"]
+    trained = run("train", shop.type, words, "--labels", labels, "--out", model, *cage)
     assert "No rule votes for clerk" in trained.stderr
     scores = json.loads(run("evaluate", model, words, "--labels", labels, "--json").stdout)
     assert (scores["f1"], scores["by_name"]) == (0.8, {"clerk": 0, "date": 1, "total": 1})
@@ -40,6 +42,13 @@ def test_from_init_to_records(shop):
     assert ["clerk", "100.0%", "0", "0", "4"] in [line.split() for line in table.splitlines()]
     (record,) = json_lines(run("extract", model, scan).stdout)
     assert (record["id"], record["fields"]["total"]["value"]) == ("scan", "19.08")
+
+
+def test_suggested_rules_can_be_appended_and_then_extract_alone(shop):
+    words, labels = shop.words(range(8)), shop.labels(range(8))
+    shop.add_rules(run("rules", shop.type, words, "--labels", labels, "--suggest").stdout)
+    (record,) = json_lines(run("extract", shop.type, shop.words([99])).stdout)
+    assert {name: held["value"] for name, held in record["fields"].items()} == sale(99)[1]
 
 
 def test_some_failures_give_status_1_and_only_records_reach_standard_output(shop):
@@ -64,13 +73,15 @@ def test_some_failures_give_status_1_and_only_records_reach_standard_output(shop
         ("train shop words.jsonl --labels none.csv --out m", "no label file"),
         ("train shop words.jsonl --labels labels.jsonl --out m --steps 0", "steps: "),
         (
-            "train shop words.jsonl --labels labels.jsonl --out m --no-ray --backbone shop",
+            "train shop words.jsonl --labels labels.jsonl --out m --method eigen --no-ray "
+            "--backbone shop",
             "backbone",
         ),
         ("read words.jsonl --out o --ocr doctr --ocr-weights none", "Check --ocr-weights"),
         ("samples nonsense out", "No starter 'nonsense'"),
         ("train shop words.jsonl --labels labels.jsonl --out m --source none.yaml", "Cannot open"),
         ("train shop words.jsonl --labels labels.jsonl --out m --transfer fine-tune", "--source"),
+        ("rules shop words.jsonl --suggest", "Give --labels"),
         ("demo shop", "not empty"),
     ],
 )

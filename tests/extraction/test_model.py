@@ -1,10 +1,12 @@
 import json
 import shutil
+from typing import get_args
 
 import pytest
 
 import eigen_ray
 from eigen_ray import EigenRayError, RunOptions
+from eigen_ray.extraction.model import Method
 from tests.support.backbones import tiny_settings
 from tests.support.shop import sale
 
@@ -23,7 +25,7 @@ def train(shop, backbone, out="model", **settings):
     return shop.folder / out
 
 
-@pytest.mark.parametrize("method", ["rules", "vote", "cage", "supervised", "eigen", "scorer"])
+@pytest.mark.parametrize("method", get_args(Method))
 def test_a_model_of_any_method_works_alone_in_another_place(shop, backbone, tmp_path, method):
     lent = shutil.copytree(backbone, tmp_path / "lent")
     moved = train(shop, str(lent), method=method).rename(tmp_path / "moved")

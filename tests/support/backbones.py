@@ -40,7 +40,8 @@ def tiny_backbone(folder, architecture="layoutlm"):
 def tiny_settings(backbone, **changes):
     """A random network needs a far higher learning rate than a pretrained one."""
     return TrainingSettings(
-        **{"method": "eigen", "backbone": backbone, "learning_rate": 2e-3} | changes
+        **{"method": "eigen", "backbone": backbone, "learning_rate": 2e-3, "learn_rules": False}
+        | changes
     )
 
 

@@ -1,0 +1,22 @@
+import numpy as np
+
+from eigen_ray.extraction.spans import every_span
+from tests.support.pages import typed
+
+
+def spans(page, inside, begins):
+    (layout,) = typed(page).layouts
+    marks = [np.isin(layout.texts, words.split()) for words in (inside, begins or "")]
+    found = every_span(layout, marks[0], marks[1] if begins else None)
+    return [" ".join(layout.texts[word] for word in span) for span in found]
+
+
+def test_a_value_that_wraps_beside_another_keeps_its_own_lines():
+    page = "green tea    rye bread    9.00\nin bags"
+    found = spans(page, "green tea rye bread in bags", "green rye")
+    assert found == ["green tea in bags", "rye bread"]
+
+
+def test_without_word_of_beginnings_cells_stay_apart_but_prose_runs_on():
+    page = "a b c d e f g h i\nj k\nl m    n"
+    assert spans(page, page, None) == ["a b c d e f g h i j k", "l m", "n"]
