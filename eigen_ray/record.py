@@ -66,7 +66,10 @@ class Record:
         )
 
     def values(self, name: str) -> list[Value]:
-        """A field's values as a list, whether it holds none, one or many."""
+        """The values of a field, or of a column such as `items.amount`, as a list."""
+        table, _, column = name.rpartition(".")
+        if table:
+            return [cell for row in self.tables[table] if (cell := row[column])]
         held = self.fields.get(name) or []
         return held if isinstance(held, list) else [held]
 

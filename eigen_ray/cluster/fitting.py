@@ -54,15 +54,28 @@ class Fitter:
             return
         for corpus in (*sources, *targets):
             corpus.expect_values()
-        if self.settings.trains_network:
-            self._fit_network(targets, sources, work, folders)
-            return
+        fit = self._fit_network if self.settings.trains_network else self._fit_clues
+        fit(targets, sources, work, folders)
+
+    def _fit_clues(
+        self,
+        targets: Sequence[Corpus],
+        sources: Sequence[Corpus],
+        work: WorkFolder,
+        folders: Sequence[Path],
+    ) -> None:
         from eigen_ray.training.weighing import learn_clues, networks_needed
 
         wanted: dict[Method, dict[Path, Corpus]] = defaultdict(dict)
         for done, (corpus, folder) in enumerate(zip(targets, folders, strict=True)):
             self._runner.options.progress("Weighing clues", done, len(targets))
             learn_clues(corpus).save(folder / CLUES)
+            self._runner.options.progress("Weighing clues", done + 1, len(targets))
+            if untaught := corpus.untaught():
+                log.warning(
+                    "No label shows %s, and no rule votes for it, so it is never found.",
+                    " or ".join(untaught),
+                )
             for method in (
                 networks_needed(corpus, bool(sources)) if self.settings.method == "auto" else ()
             ):

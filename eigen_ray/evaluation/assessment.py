@@ -29,7 +29,7 @@ def assess(extractor: Extractor, document: Document, label: Label, metric: Metri
     return Assessment(
         extractor.choose(typed, options, card.thresholds),
         extractor.choose(typed, options, dict.fromkeys(card.type.fields, 0)),
-        cover(typed, label, card.type, any_run=card.method != "scorer"),
+        cover(typed, label, card.type, card.scored_by_word),
     )
 
 

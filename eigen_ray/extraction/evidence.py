@@ -15,7 +15,7 @@ from eigen_ray.rules.ruleset import RuleSet, Votes
 from eigen_ray.schema import Kind, Schema
 from eigen_ray.values import Mention, TypedDocument, comparable
 
-_ABSENT = encode(Family.RELATION, [("absent", [1])])[0, 0]
+ABSENT = int(encode(Family.RELATION, [("absent", [1])])[0, 0])
 _DOUBT = 0.05  # Rules are never taken to be surer than this leaves them.
 
 
@@ -92,7 +92,7 @@ def _contest(
     numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
     clues = finder.of_candidates(kind, values) if mentions else np.zeros((0, 1), np.uint32)
     clues = np.pad(clues, ((0, 1), (0, 0)))
-    clues[-1, 0] = _ABSENT
+    clues[-1, 0] = ABSENT
     keys = np.array([key_of(mention.place) for mention in mentions], np.int64)
     return Contest(clues, np.array([*map(numbers.get, values), len(numbers)]), keys), numbers
 

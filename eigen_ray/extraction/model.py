@@ -42,6 +42,14 @@ class ModelCard(BaseModel):
     weights: str = ""
 
     @property
+    def scored_by_word(self) -> list[str]:
+        """The classes whose values are put together from words, not chosen among candidates."""
+        classes = self.type.classes
+        if "clues" in self.parts:
+            return [name for name, spec in classes.items() if spec.many]
+        return [] if "scorer" in self.parts else list(classes)
+
+    @property
     def uses_tagger(self) -> bool:
         return "tagger" in self.parts
 

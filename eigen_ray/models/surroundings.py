@@ -17,7 +17,7 @@ from eigen_ray.values import Mention, Place, TypedDocument, plain
 
 LEFT, ABOVE, RIGHT, BELOW = 5, 9, 3, 3
 NEIGHBOURS = 1 + LEFT + ABOVE + RIGHT + BELOW  # First, a caption in the value's own word.
-OFFSETS, TRAITS = 10, 15
+OFFSETS, TRAITS = 8, 15
 FORM = 5  # The first traits are of size and form; the others are of position.
 NOBODY = 0
 """The shape of an empty place among the neighbours."""
@@ -134,21 +134,10 @@ class Surroundings:
             down[..., 1] - own[..., 3],
         ]
         ends = np.where(np.arange(NEIGHBOURS) <= split, first[:, None], last[:, None])
-        cells, slots = self._cell[near], np.arange(NEIGHBOURS)
-        in_column = (across[..., 0] < own[..., 2]) & (own[..., 0] < across[..., 1])
-        on_left = (slots <= LEFT) & (tokens > 0)
-        overhead = (slots > LEFT) & (slots <= split) & in_column & (shapes != NOBODY)
-
-        def nearest_cell(among: Mask) -> Mask:
-            nearest = np.take_along_axis(cells, among.argmax(axis=1)[:, None], axis=1)
-            return (cells == nearest) & (tokens > 0) & among.any(axis=1, keepdims=True)
-
         offsets = [
             *(np.arcsinh(distance) / 2 for distance in distances),
-            cells == self._cell[ends],
-            in_column,
-            2 * nearest_cell(on_left),
-            2 * nearest_cell(overhead),
+            self._cell[near] == self._cell[ends],
+            (across[..., 0] < own[..., 2]) & (own[..., 0] < across[..., 1]),
         ]
         return Views(
             tokens,

@@ -13,7 +13,7 @@ from eigen_ray.record import Record
 from eigen_ray.schema import Schema
 from eigen_ray.storage import Location
 
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#56b4e9", "#6a3d9a")
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#56b4e9", "#6a3d9a", "#666666")
 _LARGEST = (900, 2400)
 
 
@@ -23,7 +23,8 @@ def overlay_page(title: str, caption: str, records: Iterable[Record], schema: Sc
     return templates.get_template("overlays.html").render(
         title=title,
         caption=caption,
-        colours={name: _COLOURS[at % len(_COLOURS)] for at, name in enumerate(schema.fields)},
+        colours={name: _COLOURS[at % len(_COLOURS)] for at, name in enumerate(schema.classes)},
+        schema=schema,
         documents=((record, list(_pictures(record))) for record in records),
     )
 

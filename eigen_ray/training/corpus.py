@@ -95,6 +95,12 @@ class Corpus:
                 "nothing to learn from. Check that the labels belong to these documents."
             )
 
+    def untaught(self) -> list[str]:
+        """The classes that no label shows and no rule votes for."""
+        shown = {t.field_class for _, alignment in self.labelled for t in alignment.targets}
+        shown.update(self.kind.rules.classes.tolist())
+        return [name for n, name in enumerate(self.kind.schema.classes, 1) if n not in shown]
+
     def hold_out(self, seed: int) -> None:
         """Set a fifth of the labelled documents aside, to stop on."""
         if len(self.labelled) < 10:

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from eigen_ray.document import Floats, Mask
 from eigen_ray.extraction.clue_model import Ranker, combine
-from eigen_ray.extraction.evidence import Contest
+from eigen_ray.extraction.evidence import ABSENT, Contest
 from eigen_ray.models.clues.codes import Clues
 from eigen_ray.models.clues.finder import first_guesses
 from eigen_ray.models.clues.weights import Weights
@@ -22,6 +22,7 @@ _TAKEN_WHOLE = 20  # Labelled documents. Of the others, only the strongest rival
 _RIVALS = 80
 _ROUNDS = (0.3, 0.55, 0.8)  # The share of the pool, surest first, that each round learns from.
 _POOL_WEIGHT = 0.2
+_PRESUMED_ABSENT = 2.5  # Log-odds.
 _STUBBORNNESS = 2.0  # How hard it is for the labels to move trust away from 1.
 
 
@@ -33,7 +34,10 @@ class _Case:
 
 
 def learn_ranker(corpus: Corpus, name: str) -> Ranker:
-    guesses, cases = first_guesses(name), list(_cases(corpus, name))
+    cases = list(_cases(corpus, name))
+    # With no example to go by, only a rule may find the field.
+    shown = any(not case.right[-1] for case in cases)
+    guesses = first_guesses(name) if shown else {ABSENT: _PRESUMED_ABSENT}
     taught = [(case.contest.clues, case.right, 1.0) for case in cases[:_TAKEN_WHOLE]]
     weights = fit_ranking(taught, guesses)
     if rest := cases[_TAKEN_WHOLE:]:

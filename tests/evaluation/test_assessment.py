@@ -13,21 +13,21 @@ PAGE = typed(
 
 
 def test_coverage_tells_a_misreading_from_a_missed_candidate():
-    def covered(name, value, any_run=False):
+    def covered(name, value, any_run=()):
         coverage = value_coverage(PAGE, Label("doc", {name: [value]}), SCHEMA, any_run=any_run)
         return coverage[name].printed, coverage[name].proposed
 
     assert [covered("total", v) for v in ("19", "7.50", "9.00")] == [(1, 1), (1, 0), (0, 0)]
     assert [covered("day", day) for day in ("2024-08-20", "2024-08-21")] == [(1, 0), (0, 0)]
     assert [covered("name", name) for name in ("Ann Lee", "Ann Lea")] == [(1, 0), (0, 0)]
-    assert covered("name", "Ann Lee", any_run=True) == (1, 1)
+    assert covered("name", "Ann Lee", any_run=["name"]) == (1, 1)
 
 
 def test_a_span_is_covered_by_a_candidate_with_exactly_its_words():
     spans = [Span(field="name", words=words) for words in ([10], [4, 5], [4, 6], [99])]
     label = Label("doc", spans=spans)
-    assert span_coverage(PAGE, label, SCHEMA, any_run=False)["name"] == Coverage(4, 3, 1)
-    assert span_coverage(PAGE, label, SCHEMA, any_run=True)["name"] == Coverage(4, 3, 2)
+    assert span_coverage(PAGE, label, SCHEMA, any_run=())["name"] == Coverage(4, 3, 1)
+    assert span_coverage(PAGE, label, SCHEMA, any_run=["name"])["name"] == Coverage(4, 3, 2)
 
 
 def test_max_f1_takes_the_best_threshold_but_cannot_part_ties():

@@ -95,10 +95,14 @@ def test_labels_outweigh_a_rule_that_they_contradict(shop):
     assert accuracy(extractor, "total") == 1
 
 
-def test_a_field_that_nobody_labelled_comes_from_its_rules(shop):
+def test_a_field_that_nobody_labelled_comes_from_its_rules_or_not_at_all(shop, caplog):
     labels = shop.folder / "clerks.csv"
     labels.write_text("id,clerk\n" + "".join(f"s{n:03},{sale(n)[1]['clerk']}\n" for n in range(5)))
     assert accuracy(trained(shop.type, shop.words(range(30)), labels), "total") == 1
+    (shop.type / "rules.py").unlink()
+    fields = trained(shop.type, shop.words(range(30)), labels)(sale(99)[0]).fields
+    assert (fields["date"], fields["total"]) == (None, None)
+    assert "No label shows date or total" in caplog.text
 
 
 def test_a_field_can_be_learnt_to_be_absent(shop):
