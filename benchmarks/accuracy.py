@@ -43,6 +43,7 @@ def source_options(args: argparse.Namespace, folder: Path) -> list:
 def measure(args: argparse.Namespace, method: str, seed: int) -> dict:
     train, dev = (documents_of(args.dataset, split, args.files) for split in ("train", "dev"))
     regime = f"-{args.transfer}-{args.source.name}" if args.source else ""
+    regime += "-unruled" * args.without_rules
     form = "files" if train.is_dir() else "words"
     folder = args.out / f"{args.dataset.name}-{form}-{args.labels}-{method}{regime}-{seed}"
     result = folder / "result.json"
@@ -54,15 +55,20 @@ def measure(args: argparse.Namespace, method: str, seed: int) -> dict:
     labels.write_text(drawn, "utf-8")
     work = ["--work", args.out / "work", *["--no-ray"] * args.no_ray]
 
+    kind = TYPES / args.dataset.name
+    if args.without_rules:
+        (folder / "type.yaml").write_bytes((kind / "type.yaml").read_bytes())
+        kind = folder
+
     started = time.monotonic()
     _, memory = run_command(
-        *("train", TYPES / args.dataset.name, train, "--labels", labels, "--out", model),
+        *("train", kind, train, "--labels", labels, "--out", model),
         *("--method", method, "--seed", seed, *work, *source_options(args, folder)),
     )
     seconds = time.monotonic() - started
-    scores, _ = run_command(
-        "evaluate", model, dev, "--labels", args.dataset / "dev.labels.jsonl", "--json", *work
-    )
+    scoring = ["--labels", args.dataset / "dev.labels.jsonl", "--json"]
+    scoring += ["--metric", args.metric] if args.metric else []
+    scores, _ = run_command("evaluate", model, dev, *scoring, *work)
     figures = json.loads(scores) | {"train_seconds": round(seconds), "train_bytes": memory}
     result.write_text(json.dumps(figures))
     return figures
@@ -75,6 +81,8 @@ def main() -> None:
     parser.add_argument("--labels", type=int, default=6)
     parser.add_argument("--methods", nargs="+", default=["auto"])
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("--without-rules", action="store_true")
+    parser.add_argument("--metric", help="as for evaluate")
     parser.add_argument("--source", type=Path, help="a data set to transfer from")
     parser.add_argument("--transfer", default="multi-domain")
     parser.add_argument("--no-ray", action="store_true")
@@ -84,7 +92,7 @@ def main() -> None:
         runs = [measure(args, method, seed) for seed in args.seeds]
         scores = [run["f1"] for run in runs]
         fields = {
-            name: round(statistics.mean(run["by_name"][name] for run in runs), 2)
+            name: round(statistics.mean(run["by_name"][name] for run in runs), 3)
             for name in runs[0]["by_name"]
         }
         print(

@@ -69,7 +69,8 @@ class Fitter:
         wanted: dict[Method, dict[Path, Corpus]] = defaultdict(dict)
         for done, (corpus, folder) in enumerate(zip(targets, folders, strict=True)):
             self._runner.options.progress("Weighing clues", done, len(targets))
-            learn_clues(corpus).save(folder / CLUES)
+            clues, word_f1 = learn_clues(corpus)
+            clues.save(folder / CLUES)
             self._runner.options.progress("Weighing clues", done + 1, len(targets))
             if untaught := corpus.untaught():
                 log.warning(
@@ -77,7 +78,9 @@ class Fitter:
                     " or ".join(untaught),
                 )
             for method in (
-                networks_needed(corpus, bool(sources)) if self.settings.method == "auto" else ()
+                networks_needed(corpus.kind.schema, word_f1, bool(sources))
+                if self.settings.method == "auto"
+                else ()
             ):
                 wanted[method][folder] = corpus
         for method, corpora in wanted.items():

@@ -12,10 +12,12 @@ from eigen_ray.document import Floats
 from eigen_ray.extraction.evidence import Contest, Words
 from eigen_ray.models.clues.weights import Weights
 
+_EVEN_ODDS = 3.0  # The backing of a rule that is right half of the time.
+
 
 @dataclass(frozen=True)
 class Ranker:
-    """`trust` is how far to go by the clues, and how far by the rules."""
+    """`trust` has four weights: of the clues, the rules, absence, and absence where no rule votes."""
 
     weights: Weights
     trust: Floats
@@ -27,7 +29,14 @@ class Ranker:
 
 
 def combine(by_clues: Floats, backing: Floats, trust: Floats) -> Floats:
-    return softmax(trust[0] * np.log(by_clues + 1e-12) + trust[1] * backing)
+    scores = trust[0] * np.log(by_clues + 1e-12) + trust[1] * backing
+    scores[-1] += trust[2] + trust[3] * is_silent(backing)
+    return softmax(scores)
+
+
+def is_silent(backing: Floats) -> bool:
+    """Whether the rules think no value as likely as not."""
+    return bool(backing.max() < _EVEN_ODDS)
 
 
 @dataclass(frozen=True)

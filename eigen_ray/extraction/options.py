@@ -14,6 +14,7 @@ from eigen_ray.values import FREE_KINDS, Mention, Place, TypedDocument
 LIKELY = 0.5
 _NEGLIGIBLE = 1e-4
 _TEXT_OPTIONS = 3
+_FAINT = 0.1
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ def options_from_words(
         if spec.type in FREE_KINDS:
             begins = [None if page.begins is None else page.begins[:, column] for page in scores]
             if spec.many:
-                options[name] = _every_text(document, scores, column, spec.type)
+                options[name] = _every_text(
+                    document, scores, column, spec.type, name not in schema.fields
+                )
             else:
                 options[name] = _best_texts(document, chances, begins, spec.type)
             continue
@@ -111,12 +114,18 @@ def _without_overlaps(
 
 
 def _every_text(
-    document: TypedDocument, scores: Sequence[WordScores], column: int, kind: Kind
+    document: TypedDocument, scores: Sequence[WordScores], column: int, kind: Kind, in_table: bool
 ) -> list[Option]:
     options = []
     for number, (layout, page) in enumerate(zip(document.layouts, scores, strict=True)):
         begins = None if page.begins is None else page.begins[:, column] > LIKELY
-        for words in every_span(layout, page.classes.argmax(axis=1) == column, begins):
+        inside = page.classes.argmax(axis=1) == column
+        spans = every_span(layout, inside, begins)
+        if in_table:
+            # A row that has numbers and no text will take the best that its line offers.
+            bare = ~np.isin(layout.line, layout.line[inside])
+            spans += every_span(layout, bare & (page.classes[:, column] > _FAINT), begins)
+        for words in spans:
             mention = document.free_text(Place(number, tuple(words)), kind)
             options.append(Option(mention, float(page.classes[words, column].mean())))
     return sorted((o for o in options if o.mention.text), key=lambda option: -option.confidence)

@@ -68,7 +68,12 @@ class JointModel(nn.Module):
             joint = self.aggregator(mine([example.votes for example in batch]))
             unlabelled = [np.full(len(e), e.allowed is None) for e in batch]
             heard = mine([example.heard for example in batch])
-            divergence = _divergence(to_classes(tags), joint.log_softmax(1), heard)
+            # Where fields fill the page, the likelihood can tie one field's rule to another field.
+            voted = mine([example.voted for example in batch])
+            ruled_out = voted.any(1, keepdim=True) & ~voted
+            ruled_out[:, 0] = False
+            belief = joint.masked_fill(ruled_out, _IMPOSSIBLE).log_softmax(1)
+            divergence = _divergence(to_classes(tags), belief, heard)
             return terms | {
                 "likelihood": mean(-joint.logsumexp(1), unlabelled),
                 "agreement": mean(divergence, [self._agreement_weights(e) for e in batch]),

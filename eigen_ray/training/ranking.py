@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from eigen_ray.document import Floats, Mask
-from eigen_ray.extraction.clue_model import Ranker, combine
+from eigen_ray.extraction.clue_model import Ranker, combine, is_silent
 from eigen_ray.extraction.evidence import ABSENT, Contest
 from eigen_ray.models.clues.codes import Clues
 from eigen_ray.models.clues.finder import first_guesses
@@ -23,7 +23,7 @@ _RIVALS = 80
 _ROUNDS = (0.3, 0.55, 0.8)  # The share of the pool, surest first, that each round learns from.
 _POOL_WEIGHT = 0.2
 _PRESUMED_ABSENT = 2.5  # Log-odds.
-_STUBBORNNESS = 2.0  # How hard it is for the labels to move trust away from 1.
+_STUBBORNNESS = np.array([2, 2, 0.05, 0.05])  # How hard it is for the labels to move each trust.
 
 
 @dataclass(frozen=True)
@@ -90,12 +90,16 @@ def _trust(cases: Sequence[_Case], folds: Sequence[Weights]) -> Floats:
         for n, c in enumerate(cases)
     ]
 
+    # Silence tells of absence only as far as the rules find the values that are there.
+    silent = [is_silent(case.backing) for case in cases if not case.right[-1]]
+    usual = np.array([1, 1, 0, -np.log((sum(silent) + 0.5) / (len(silent) + 0.5))])
+
     def loss(trust: Floats) -> float:
         right = [
             combine(by_clues, case.backing, trust)[np.unique(case.contest.values[case.right])].sum()
             for by_clues, case in judged
         ]
         # One hopeless document must not decide it.
-        return -np.log(np.array(right) + 0.01).sum() + _STUBBORNNESS * ((trust - 1) ** 2).sum()
+        return -np.log(np.array(right) + 0.01).sum() + _STUBBORNNESS @ (trust - usual) ** 2
 
-    return minimize(loss, np.ones(2), method="L-BFGS-B", bounds=[(0.2, 2), (0, 2)]).x
+    return minimize(loss, usual, method="L-BFGS-B", bounds=[(0.2, 2), (0, 2), (-8, 8), (0, 8)]).x

@@ -9,6 +9,7 @@ from eigen_ray.extraction.clue_model import ClueModel, WordClassifier
 from eigen_ray.extraction.evidence import Words, word_columns
 from eigen_ray.extraction.model import Method
 from eigen_ray.labels.alignment import Alignment
+from eigen_ray.models.clues.weights import Weights
 from eigen_ray.schema import Schema
 from eigen_ray.training.corpus import Corpus
 from eigen_ray.training.examples import allowed_tags
@@ -16,41 +17,51 @@ from eigen_ray.training.ranking import FOLDS, learn_ranker
 from eigen_ray.training.regression import fit_classes
 
 _GOOD_ENOUGH = 0.97
+_STIFFNESS = (3, 20, 150)  # The stiffer, the nearer to the rules. The first wins a near tie.
+_TIE = 0.003
+_MOST_TRIED = 45  # Documents to cross-validate on.
 
 _Lesson = tuple[Words, Mask, Mask]
 """Words, the classes that a label allows each, and those words that begin a value."""
 
 
-def learn_clues(corpus: Corpus) -> ClueModel:
-    schema = corpus.kind.schema
+def learn_clues(corpus: Corpus) -> tuple[ClueModel, float]:
+    """The model, and its F1 by cross-validation on the words of classes with many values."""
+    schema, lessons = corpus.kind.schema, _lessons(corpus)
     single = [name for name, spec in schema.fields.items() if not spec.many]
-    lessons = _lessons(corpus)
-    words = _learn_words(lessons) if lessons else None
-    return ClueModel({name: learn_ranker(corpus, name) for name in single}, words)
+    rankers = {name: learn_ranker(corpus, name) for name in single}
+    if not lessons:
+        return ClueModel(rankers, None), 1
+    trials = {
+        stiffness: _cross_validate(lessons[:_MOST_TRIED], stiffness) for stiffness in _STIFFNESS
+    }
+    stiffness = max(
+        trials, key=lambda stiffness: trials[stiffness] + _TIE * (stiffness == _STIFFNESS[0])
+    )
+    words = WordClassifier(_learn_classes(lessons, stiffness), _learn_joints(lessons))
+    return ClueModel(rankers, words), trials[stiffness]
 
 
-def networks_needed(corpus: Corpus, has_sources: bool) -> list[Method]:
+def networks_needed(schema: Schema, word_f1: float, has_sources: bool) -> list[Method]:
     """What `auto` trains beside the clues. Only networks can learn from other types."""
-    single = not all(spec.many for spec in corpus.kind.schema.classes.values())
+    single = not all(spec.many for spec in schema.classes.values())
     methods: list[Method] = ["scorer"] if has_sources and single else []
-    return [*methods, "eigen"] if _word_accuracy(corpus) < _GOOD_ENOUGH else methods
+    return [*methods, "eigen"] if word_f1 < _GOOD_ENOUGH else methods
 
 
-def _word_accuracy(corpus: Corpus) -> float:
-    """The clue model's F1 on the words of classes with many values, by cross-validation."""
-    lessons = _lessons(corpus)
-    if len(lessons) < 2:
-        return 0 if lessons else 1
+def _cross_validate(lessons: Sequence[_Lesson], stiffness: float) -> float:
     right = predicted = expected = 0
-    for fold in range(min(FOLDS, len(lessons))):
-        model = _learn_words([each for n, each in enumerate(lessons) if n % FOLDS != fold])
+    for fold in range(min(FOLDS, len(lessons)) if len(lessons) > 1 else 0):
+        weights = _learn_classes(
+            [each for n, each in enumerate(lessons) if n % FOLDS != fold], stiffness
+        )
         for words, allowed, _ in lessons[fold::FOLDS]:
-            chosen = model.chances(words).argmax(axis=1)
+            chosen = (weights(words.clues) + words.leaning).argmax(axis=1)
             fits, sure = allowed[np.arange(len(chosen)), chosen], allowed.sum(axis=1) == 1
             right += (sure & fits & (chosen > 0)).sum()
             predicted += (sure & (chosen > 0)).sum()
             expected += (sure & ~allowed[:, 0]).sum()
-    return 2 * right / (predicted + expected) if expected else 1
+    return 2 * right / (predicted + expected) if expected else float(len(lessons) > 1)
 
 
 def _lessons(corpus: Corpus) -> list[_Lesson]:
@@ -73,13 +84,14 @@ def _tags(alignment: Alignment, schema: Schema) -> tuple[Mask, Mask]:
     return np.c_[tags[:, 0], begins | inside][:, columns], (begins & ~inside).sum(axis=1) > 0
 
 
-def _learn_words(lessons: Sequence[_Lesson]) -> WordClassifier:
-    words, allowed, begins = zip(*lessons, strict=True)
+def _learn_classes(lessons: Sequence[_Lesson], stiffness: float) -> Weights:
+    words, allowed, _ = zip(*lessons, strict=True)
     clues, leaning = np.vstack([w.clues for w in words]), np.vstack([w.leaning for w in words])
-    joints = np.vstack([w.joints.clues(own.argmax(axis=1)) for w, own, _ in lessons])
-    valued = ~np.vstack(allowed)[:, 0]
-    opening = np.concatenate(begins)[valued]
-    return WordClassifier(
-        fit_classes(clues, np.vstack(allowed), leaning, stiffness=3),
-        fit_classes(joints[valued], np.c_[~opening, opening], np.zeros(2, np.float32), stiffness=1),
-    )
+    return fit_classes(clues, np.vstack(allowed), leaning, stiffness)
+
+
+def _learn_joints(lessons: Sequence[_Lesson]) -> Weights:
+    clues = np.vstack([words.joints.clues(allowed.argmax(axis=1)) for words, allowed, _ in lessons])
+    valued = np.concatenate([~allowed[:, 0] for _, allowed, _ in lessons])
+    begins = np.concatenate([begins for _, _, begins in lessons])[valued]
+    return fit_classes(clues[valued], np.c_[~begins, begins], np.zeros(2, np.float32), stiffness=1)

@@ -13,7 +13,8 @@ NOT_A_DISH = r"(?i)^(food|beverages?|drinks?|others)\W*[\d.,]*$|\bdis[ck]|\bamou
 
 
 def prices(page: Page) -> Words:
-    return page.typed("amount") & page.search(r"\d[.,]\d{3}|\d{4}|(?<![\d.,])0(?![\d.,%])")
+    figures = page.search(r"\d[.,]\d{3}|\d{4}|\b\d{3}$|(?<![\d.,])0(?![\d.,%])")
+    return page.typed("amount") & figures - page.matching(r"\d+-?[A-Za-z].*")
 
 
 def price_beside(page: Page, captions: Words) -> Words:
@@ -23,7 +24,8 @@ def price_beside(page: Page, captions: Words) -> Words:
 
 
 def purchases(page: Page) -> Words:
-    sums = page.phrase(*SUBTOTAL, *TOTAL, *TAX, "cash", "tunai", "items", similarity=0.78)
+    sums = page.phrase("subtotal", "total", similarity=0.75)
+    sums |= page.one_of([*SUBTOTAL, *TOTAL, *TAX, "cash", "tunai", "items", "xitems"])
     first = (sums - page.top_lines(1)).first().lines()
     return page.words - first - page.after(first) - page.search(NOT_A_DISH).lines()
 
@@ -51,7 +53,7 @@ def total_before_tax(page: Page) -> Words:
 
 @votes_for("tax", precision=0.92)
 def beside_tax(page: Page) -> Words:
-    captions = page.phrase(*TAX) - page.search(r"(?i)incl|before|termasuk").lines()
+    captions = page.phrase(*TAX, similarity=0.8) - page.search(r"(?i)incl|before|termasuk").lines()
     return price_beside(page, captions).last()
 
 
