@@ -7,8 +7,10 @@ import pytest
 
 import eigen_ray
 from eigen_ray.labels.files import read_labels
+from eigen_ray.schema import Schema
 from tests.support.files import pdf
-from tests.support.pages import document
+from tests.support.options import assigned
+from tests.support.pages import document, typed
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -46,3 +48,26 @@ def test_the_python_example(tmp_path, monkeypatch, capsys):
     Path("labels.csv").write_text("id,total\na,19.08")
     exec(example("python.md", "python"), {})
     assert capsys.readouterr().out == "a 19.08\n1 done, 0 skipped, 0 failed 1.0\n"
+
+
+def test_the_checks():
+    columns = dict.fromkeys(("quantity", "price", "amount"), "amount")
+    schema = Schema(
+        name="x",
+        fields=dict.fromkeys(("subtotal", "tax", "total"), "amount"),
+        tables={"items": columns},
+    )
+    source = re.search(
+        r"## Checks.*?```python\n(.*?)```", (DOCS / "types-and-rules.md").read_text(), re.DOTALL
+    )
+    chances = {"subtotal": {"5.00": 0.9}, "total": {"9.00": 0.9, "5.00": 0.5}}
+    record = assigned(typed("5.00  9.00"), schema, chances, source[1])
+    assert record.fields["total"].value == "5.00"
+
+
+def test_the_source_file(tmp_path):
+    (tmp_path / "a.yaml").write_text(example("transfer.md", "yaml"))
+    assert eigen_ray.Source.of(tmp_path / "a.yaml").docs == [
+        tmp_path / "scans",
+        tmp_path / "more/*.pdf",
+    ]

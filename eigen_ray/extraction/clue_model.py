@@ -17,7 +17,7 @@ _EVEN_ODDS = 3.0  # The backing of a rule that is right half of the time.
 
 @dataclass(frozen=True)
 class Ranker:
-    """`trust` has four weights: of the clues, the rules, absence, and absence where no rule votes."""
+    """`trust` weighs four things: the clues, the rules, absence, and absence amid silent rules."""
 
     weights: Weights
     trust: Floats

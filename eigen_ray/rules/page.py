@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from functools import cached_property
 from typing import get_args
 
@@ -86,6 +87,17 @@ class Page:
         """Words that print a value of a type, such as "date" or "amount"."""
         mentions = self._document.mentions_on(self.number - 1, _known(kind))
         return self._covering(mention.place.words for mention in mentions)
+
+    def largest(self, among: Words) -> Words:
+        """The greatest amount among some words, wherever they print it."""
+        mentions = self._document.mentions_on(self.number - 1, "amount")
+        sizes = {
+            mention.place.words: Decimal(self._document.settle(mention)[0].value)
+            for mention in mentions
+            if among.mask[list(mention.place.words)].all()
+        }
+        greatest = max(sizes.values(), default=None)
+        return self._covering(words for words, size in sizes.items() if size == greatest)
 
     # Where words are
 

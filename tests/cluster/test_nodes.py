@@ -100,7 +100,7 @@ def test_training_spans_the_nodes_of_the_cluster_in_ray_address(
     monkeypatch.setenv("RAY_ADDRESS", cluster.address)
     words, model = shop.words(range(12)), shop.folder / "model"
     command = "train", shop.type, words, "--labels", shop.labels(range(6)), "--out", model
-    command += "--backbone", backbone, "--learning-rate", 2e-3, "--steps", 80
+    command += "--method", "eigen", "--backbone", backbone, "--learning-rate", 2e-3, "--steps", 80
     assert "the cluster has 2 CPUs" in run(*command, "--workers", 3, status=2).stderr
     run(*command, "--workers", 2)
     document, values = sale(100)

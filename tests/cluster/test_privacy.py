@@ -20,7 +20,7 @@ def test_the_whole_job_runs_with_only_loopback_and_reaches_for_nothing_else(shop
     scan, model, trace = (shop.folder / name for name in ("scan.png", "model", "trace"))
     scan.write_bytes(encoded(picture()))
     train = ["train", shop.type, shop.words(range(8)), scan, "--labels", shop.labels(range(4))]
-    train += ["--out", model, "--backbone", backbone, "--steps", 30, "--learning-rate", 2e-3]
+    train += ["--out", model, "--method", "eigen", "--backbone", backbone, "--steps", 30]
     commands = [[program("ip"), "link", "set", "lo", "up"], [*COMMAND, *train]]
     commands.append([*COMMAND, "extract", model, scan, "--ray"])
     script = " && ".join(shlex.join(map(str, command)) for command in commands)

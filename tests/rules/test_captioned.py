@@ -28,6 +28,13 @@ def test_a_value_under_a_caption_is_in_the_nearest_cell():
     assert PAGE.value_under(PAGE.one_of("item")).texts == ["green", "tea"]
 
 
+def test_the_largest_amount_and_the_last_of_each_line():
+    body = PAGE.between(PAGE.one_of("sum"), PAGE.one_of("vat")) & PAGE.typed("amount")
+    assert PAGE.largest(body).texts == ["100.00", "100.00"]
+    assert body.last_of_lines().texts == ["4.00", "100.00"]
+    assert not PAGE.largest(~PAGE.words)
+
+
 def test_a_column_holds_whole_cells_however_wide():
     body = PAGE.before(PAGE.one_of("vat"))
     assert (

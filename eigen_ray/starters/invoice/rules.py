@@ -6,7 +6,8 @@ from typing import Any
 
 from eigen_ray.rules import Kind, Page, Words, check, votes_for
 
-TITLES = ["invoice", "facture", "rechnung", "factuur", "credit note", "avoir", "gutschrift"]
+TITLE = r"(?i)(invoice|facture|rechnung|factuur|credit note|avoir|gutschrift|nota)\b"
+NUMBER_SIGNS = ["no", "nr", "n°", "#", "number", "numéro", "nummer"]
 NUMBER = [
     *("invoice no", "invoice number", "invoice #", "invoice nr", "invoice id", "inv no", "bill no"),
     *("facture n°", "facture no", "facture #", "n° facture", "n° de facture", "facture numéro"),
@@ -55,8 +56,11 @@ def value_of(page: Page, captions: Words, kind: Kind) -> Words:
 
 
 def sums_beside(page: Page, captions: Words) -> Words:
-    priced = page.typed("amount") & page.search(r"\d[.,]\d|[€$£]").cells()
-    return value_of(page, captions - headings(page), "amount") & priced
+    """A caption in a line of prose has no value under it."""
+    captions -= headings(page)
+    following = page.value_after(captions, "amount")
+    prose = page.search(r"(?:\b[a-zà-ÿ]{2,},? ){4}").lines() - following.lines()
+    return value_of(page, captions - prose, "amount") & prices(page)
 
 
 def headings(page: Page) -> Words:
@@ -78,20 +82,40 @@ def neighbours(page: Page, heading: Words) -> Words:
     return (page.phrase(*DESCRIPTION, *QUANTITY, *PRICE) | page.one_of(TAX)) - heading
 
 
+def codes(page: Page) -> Words:
+    """A bare 20240305 may be a date or a number; 05.03.2024 is only a date."""
+    return page.words - (page.typed("date") - page.matching(r"\d+")) - page.matching(r"\(\d+\)")
+
+
+def prices(page: Page) -> Words:
+    return page.typed("amount") & page.search(r"\d[.,]\d|[€$£]").cells()
+
+
 def net_captions(page: Page) -> Words:
     return page.phrase(*NET, similarity=0.9) - page.search(r"(?i)\bT\.?T\.?C|incl").cells()
 
 
 @votes_for("invoice_number", precision=0.95)
 def number_by_caption(page: Page) -> Words:
-    captions = page.phrase(*NUMBER, similarity=0.9)
-    return (value_of(page, captions, "identifier") - page.typed("date")).first()
+    return (value_of(page, page.one_of(NUMBER), "identifier") & codes(page)).first()
 
 
 @votes_for("invoice_number", precision=0.75)
 def number_after_title(page: Page) -> Words:
-    titles = page.one_of([*TITLES, "numéro"]) - page.phrase(*ISSUE_DATE, *GROSS)
-    return (page.value_after(titles, "identifier") - page.typed("date")).first()
+    titles = page.search(TITLE) - page.phrase(*ISSUE_DATE, *GROSS, *DUE_DATE).cells()
+    marked = page.value_after(page.one_of(NUMBER_SIGNS) & page.right_of(titles), "identifier")
+    next_word = page.value_after(titles).first() & page.value_after(titles, "identifier")
+    return ((marked or next_word) & codes(page)).first()
+
+
+@votes_for("invoice_number", precision=0.45)
+def number_by_bare_sign(page: Page) -> Words:
+    """A cell that opens with "No." and says no more of what is numbered."""
+    signs = page.one_of(NUMBER_SIGNS)
+    bare = signs - (page.search(r"[^\W\d]{3}") - signs - page.typed("identifier")).cells()
+    return (
+        (value_of(page, bare, "identifier") & codes(page)).first() if page.is_first else ~page.words
+    )
 
 
 @votes_for("invoice_date", precision=0.95)
@@ -134,7 +158,8 @@ def tax_sum_by_full_caption(page: Page) -> Words:
 
 @votes_for("total", precision=0.95)
 def gross_sum(page: Page) -> Words:
-    return sums_beside(page, page.phrase(*GROSS, similarity=0.92) - net_captions(page).cells())
+    captions = page.phrase(*GROSS, similarity=0.92) - net_captions(page).cells()
+    return page.largest(sums_beside(page, captions))
 
 
 @votes_for("total", precision=0.85)
@@ -143,9 +168,17 @@ def sum_to_pay(page: Page) -> Words:
 
 
 @votes_for("total", precision=0.7)
-def last_plain_total(page: Page) -> Words:
+def largest_plain_total(page: Page) -> Words:
+    """A line of totals may sum up several columns, of which the gross is the greatest."""
     others = (net_captions(page) | page.phrase(*TAX_AMOUNT, similarity=0.92)).cells()
-    return sums_beside(page, page.one_of(TOTAL) - others).last()
+    captions = page.one_of(TOTAL) - others - headings(page)
+    return page.largest(sums_beside(page, captions) | page.right_of(captions) & prices(page))
+
+
+@votes_for("total", precision=0.6)
+def largest_price(page: Page) -> Words:
+    small_print = page.search(r"(?i)capital|kapital|iban|siret").lines()
+    return page.largest(prices(page) & page.search(r"\d[.,]\d\d(?![\d.,])").cells() - small_print)
 
 
 @votes_for("total", precision=0.15)
