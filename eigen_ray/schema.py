@@ -1,5 +1,6 @@
 """What to extract from a type of document: the contents of `type.yaml`."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -75,7 +76,7 @@ class Schema(BaseModel):
     def from_file(cls, path: Path) -> Self:
         return read_yaml(path, cls)
 
-    @property
+    @cached_property
     def classes(self) -> dict[str, Field]:
         """What models tell apart: the fields, then each column, named as in `items.amount`."""
         return self.fields | {

@@ -49,11 +49,11 @@ def learn(
     fitter = Fitter(settings, workers, runner)
     settings, summary = fitter.settings, Summary()
 
-    parts: list[Part] = ["clues"] if settings.weighs_clues else []
-    if settings.trains_scorer or (settings.method == "auto" and sources):
-        parts.append("scorer")
-
     def gather(pile: Pile) -> Corpus:
+        is_target = pile in targets.values()
+        parts: list[Part] = ["clues"] if settings.weighs_clues and is_target else []
+        if settings.trains_scorer or (settings.method == "auto" and sources):
+            parts.append("scorer")
         kind = pile.kind.without_rules() if settings.method == "supervised" else pile.kind
         if settings.learns_rules:
             kind = kind.with_rules(suggest(runner, pile, work, only_unruled=True))
@@ -65,7 +65,7 @@ def learn(
         voting = Vote(kind, pile.labels, runner.options.limits, parts)
         corpus = Corpus(kind, votes(runner, pile, inputs, voting, work, own))
         summary.add(own, f"{kind.schema.name}: " if len(targets) + len(sources) > 1 else "")
-        if settings.early_stopping and settings.trains_network and pile in targets.values():
+        if settings.early_stopping and settings.trains_network and is_target:
             corpus.hold_out(settings.seed)
         return corpus
 

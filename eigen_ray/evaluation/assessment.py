@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from eigen_ray.document import Document
+from eigen_ray.errors import DocumentError
 from eigen_ray.evaluation.coverage import Coverage, span_coverage, value_coverage
 from eigen_ray.evaluation.metrics import Evaluation, Metric, max_f1, score_records
 from eigen_ray.extraction.extractor import Extractor
@@ -26,11 +28,10 @@ def assess(extractor: Extractor, document: Document, label: Label, metric: Metri
     card, typed = extractor.model.card, extractor.prepare(document)
     options = extractor.propose(typed)
     cover = value_coverage if metric == "values" else span_coverage
-    return Assessment(
-        extractor.choose(typed, options, card.thresholds),
-        extractor.choose(typed, options, dict.fromkeys(card.type.fields, 0)),
-        cover(typed, label, card.type, card.scored_by_word),
-    )
+    record = guesses = extractor.choose(typed, options, card.thresholds)
+    with suppress(DocumentError):  # A check that trips over a wild guess does not fail the record.
+        guesses = extractor.choose(typed, options, dict.fromkeys(card.type.fields, 0))
+    return Assessment(record, guesses, cover(typed, label, card.type, card.scored_by_word))
 
 
 def sum_up(

@@ -46,7 +46,9 @@ def networks_needed(schema: Schema, word_f1: float, has_sources: bool) -> list[M
     """What `auto` trains beside the clues. Only networks can learn from other types."""
     single = not all(spec.many for spec in schema.classes.values())
     methods: list[Method] = ["scorer"] if has_sources and single else []
-    return [*methods, "eigen"] if word_f1 < _GOOD_ENOUGH else methods
+    return (
+        [*methods, "eigen"] if word_f1 < _GOOD_ENOUGH or (has_sources and not single) else methods
+    )
 
 
 def _cross_validate(lessons: Sequence[_Lesson], stiffness: float) -> float:
