@@ -101,9 +101,8 @@ class _Inducer:
         for place in (place for places in values for place in places):
             layout = typed.layouts[place.page]
             for proposal in propose(layout, place, self._spec, in_table=bool(self._table)):
-                if proposal.form in ("shape", "position") or not self._private & {
-                    *proposal.clue.split()
-                }:
+                is_caption = proposal.form not in ("shape", "position")
+                if not is_caption or self._private.isdisjoint(proposal.clue.split()):
                     yield proposal
 
     def _code(self, form: Form, clues: list[str]) -> str:
@@ -158,14 +157,21 @@ def _choose(outcomes: dict[Proposal, list[_Outcome]], cases: Collection[int]) ->
 
 
 def _named_in_labels(labelled: Labelled, schema: Schema) -> set[str]:
-    """The words of names and addresses. One may well stand before a value, but is no caption."""
-    fields = schema.fields.items()
-    named = {schema.class_of(name) for name, f in fields if f.type in _PROSE and not f.many}
-    places = [
-        (typed, t.places[0]) for typed, a in labelled for t in a.targets if t.field_class in named
-    ]
-    texts = (typed.free_text(place, "text").text.casefold() for typed, place in places)
-    return {word for text in texts for word in re.findall(r"[^\W\d_]{3,}", text)}
+    """The words of labelled text. A name may well stand before a value, but is no caption.
+
+    A field of many values may be a form's own questions, so its common words are allowed.
+    """
+    specs = dict(enumerate(schema.classes.values(), 1))
+    single: set[str] = set()
+    many: Counter[str] = Counter()
+    for typed, alignment in labelled:
+        listed: set[str] = set()
+        for target in (t for t in alignment.targets if specs[t.field_class].type in _PROSE):
+            text = typed.free_text(target.places[0], "text").text.casefold()
+            words = re.findall(r"[^\W\d_]{3,}", text)
+            (listed if specs[target.field_class].many else single).update(words)
+        many.update(listed)
+    return single | {word for word, count in many.items() if 2 * count < len(labelled)}
 
 
 def _table_ends(labelled: Labelled, schema: Schema, table: str) -> list[str]:
