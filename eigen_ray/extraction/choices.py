@@ -61,8 +61,7 @@ def to_value(document: TypedDocument, option: Option, review: list[str]) -> Valu
     boxes = layout.page.boxes[words].astype(float)
     reading, *others = document.settle(mention)
     doubts = [f"ambiguous: could also be {other.value}" for other in others]
-    if option.confidence < LIKELY:
-        doubts.append("low confidence")
+    doubts += ["low confidence"] if option.confidence < LIKELY else option.doubts
     return Value(
         value=reading.value,
         text=mention.text,

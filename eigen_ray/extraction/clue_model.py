@@ -17,10 +17,20 @@ _EVEN_ODDS = 3.0  # The backing of a rule that is right half of the time.
 
 @dataclass(frozen=True)
 class Ranker:
-    """`trust` weighs four things: the clues, the rules, absence, and absence amid silent rules."""
+    """`trust` weighs four things: the clues, the rules, absence, and absence amid silent rules.
+
+    A value whose `strength` is below `usual` may have won only for want of rivals.
+    """
 
     weights: Weights
     trust: Floats
+    usual: float = -np.inf
+
+    def strength(self, contest: Contest, backing: Floats) -> Floats:
+        """Each value's own evidence, whatever else the document holds."""
+        best = np.full(len(backing), -np.inf)
+        np.maximum.at(best, contest.values, self.weights(contest.clues))
+        return (best + self.trust[1] * backing)[:-1]
 
     def chances(self, contest: Contest, backing: Floats) -> tuple[Floats, Floats]:
         """The probability of each value, and each candidate's by its clues alone."""
@@ -61,7 +71,10 @@ class ClueModel:
     def save(self, path: Path) -> None:
         weights = {f"fields/{name}": ranker.weights for name, ranker in self.rankers.items()}
         weights |= vars(self.words) if self.words else {}
-        arrays = {f"fields/{name}/trust": ranker.trust for name, ranker in self.rankers.items()}
+        arrays = {
+            f"fields/{name}/trust": np.append(ranker.trust, ranker.usual)
+            for name, ranker in self.rankers.items()
+        }
         for name, held in weights.items():
             arrays |= {f"{name}/{part}": array for part, array in vars(held).items()}
         save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, path)
@@ -74,7 +87,8 @@ class ClueModel:
             return Weights(arrays[f"{name}/codes"], arrays[f"{name}/values"])
 
         names = [key.split("/")[1] for key in arrays if key.endswith("/trust")]
-        rankers = {n: Ranker(weights(f"fields/{n}"), arrays[f"fields/{n}/trust"]) for n in names}
+        trusts = {name: arrays[f"fields/{name}/trust"] for name in names}
+        rankers = {n: Ranker(weights(f"fields/{n}"), t[:-1], t[-1]) for n, t in trusts.items()}
         has_words = "classes/codes" in arrays
         return cls(
             rankers, WordClassifier(weights("classes"), weights("joints")) if has_words else None

@@ -12,7 +12,7 @@ from eigen_ray.schema import Kind, Schema
 from eigen_ray.values import FREE_KINDS, Mention, Place, TypedDocument
 
 LIKELY = 0.5
-_NEGLIGIBLE = 1e-4
+NEGLIGIBLE = 1e-4
 _TEXT_OPTIONS = 3
 _FAINT = 0.1
 
@@ -21,6 +21,7 @@ _FAINT = 0.1
 class Option:
     mention: Mention
     confidence: float
+    doubts: tuple[str, ...] = ()
 
 
 Options = dict[str, list[Option]]
@@ -45,7 +46,7 @@ def options_from_candidates(
     options, classes = {}, schema.classes
     for name, chance in scores.items():
         candidates = document.candidates(classes[name].type)
-        ranked = np.argsort(-chance, kind="stable")[: (chance >= _NEGLIGIBLE).sum()]
+        ranked = np.argsort(-chance, kind="stable")[: (chance >= NEGLIGIBLE).sum()]
         options[name] = [Option(candidates[index], float(chance[index])) for index in ranked]
     return options
 
@@ -70,7 +71,7 @@ def options_from_words(
             option
             for page, chance in enumerate(chances)
             for option in _without_overlaps(document, page, chance, spec.type)
-            if option.confidence >= _NEGLIGIBLE
+            if option.confidence >= NEGLIGIBLE
         ]
         options[name] = found = sorted(found, key=lambda option: -option.confidence)
         if found and not spec.many:
@@ -141,7 +142,7 @@ def _best_texts(
     for _ in range(_TEXT_OPTIONS):
         # Where no word is likely, the best guess is still worth weighing against the threshold.
         peak = max((chance.max(initial=0) for chance in left), default=0)
-        if peak < _NEGLIGIBLE:
+        if peak < NEGLIGIBLE:
             break
         cut = min(LIKELY, peak / 2)
         ranked = [(*best_run(*parts, cut), page) for page, parts in pages if len(parts[0])]

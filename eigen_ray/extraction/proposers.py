@@ -11,6 +11,8 @@ from eigen_ray.extraction.clue_model import ClueModel
 from eigen_ray.extraction.evidence import Evidence, Words, gather_evidence, word_columns
 from eigen_ray.extraction.model import AGGREGATOR, CLUES, SCORER, TAGGER, Model
 from eigen_ray.extraction.options import (
+    NEGLIGIBLE,
+    Option,
     Options,
     WordScores,
     options_from_candidates,
@@ -28,6 +30,7 @@ Proposer = Callable[[TypedDocument], Options]
 
 _SCORER_TRUST = 0.5
 _TAGGER_SHARE = 0.4
+_UNFAMILIAR = ("unlike the examples",)
 
 
 def load_proposer(model: Model) -> Proposer:
@@ -57,28 +60,32 @@ class _Blend:
         if evidence.words:
             scores = self._word_scores(document, evidence.words)
             options |= options_from_words(document, scores, self._schema)
-        return options | options_from_candidates(
-            document, self._rank(document, evidence), self._schema
-        )
-
-    def _rank(self, document: TypedDocument, evidence: Evidence) -> dict[str, Floats]:
-        """A value has its whole probability at its likeliest place, and none at the others."""
         scored = self._scorer.predict(document, self._schema) if self._scorer else {}
-        chances = {}
-        for name, contest in evidence.contests.items():
-            ranker, backing = self._clues.rankers[name], evidence.backing[name]
-            by_value, own = ranker.chances(contest, backing)
-            if name in scored:
-                best = np.zeros_like(by_value)
-                np.maximum.at(
-                    best, contest.values, [*scored[name], 1 - scored[name].max(initial=0)]
-                )
-                by_value = by_value * (best + 0.02) ** _SCORER_TRUST
-                by_value /= by_value.sum()
-            ranked = np.argsort(-own, kind="stable")
-            places = ranked[np.unique(contest.values[ranked], return_index=True)[1]]
-            chances[name] = np.bincount(places, by_value, len(own))[:-1].astype(float)
-        return chances
+        return options | {
+            n: self._rank(document, n, evidence, scored.get(n)) for n in evidence.contests
+        }
+
+    def _rank(
+        self, document: TypedDocument, name: str, evidence: Evidence, scored: Floats | None
+    ) -> list[Option]:
+        """Each value once, at its likeliest place."""
+        contest, backing = evidence.contests[name], evidence.backing[name]
+        ranker = self._clues.rankers[name]
+        chances, own = ranker.chances(contest, backing)
+        if scored is not None:
+            best = np.zeros_like(chances)
+            np.maximum.at(best, contest.values, [*scored, 1 - scored.max(initial=0)])
+            chances *= (best + 0.02) ** _SCORER_TRUST
+            chances /= chances.sum()
+        ranked = np.argsort(-own, kind="stable")
+        places = ranked[np.unique(contest.values[ranked], return_index=True)[1]]
+        weak = ranker.strength(contest, backing) < ranker.usual
+        candidates = document.candidates(self._schema.fields[name].type)
+        return [
+            Option(candidates[places[value]], float(chances[value]), _UNFAMILIAR * int(weak[value]))
+            for value in np.argsort(-chances[:-1], kind="stable")
+            if chances[value] >= NEGLIGIBLE
+        ]
 
     def _word_scores(self, document: TypedDocument, words: Words) -> list[WordScores]:
         assert self._clues.words, "the schema has classes of many values"

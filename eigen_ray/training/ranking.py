@@ -1,7 +1,8 @@
 """Learning a field of one value from its labels, the rules and the unlabelled pool."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import starmap
 
 import numpy as np
 from scipy.optimize import minimize
@@ -61,7 +62,18 @@ def learn_ranker(corpus: Corpus, name: str) -> Ranker:
         surest = sorted(answered, key=lambda pair: -pair[0])[: round(share * len(pool))]
         guessed = [(*entrants, _POOL_WEIGHT) for _, entrants in surest]
         ranker = Ranker(fit_ranking(taught + guessed, guesses), ranker.trust)
-    return ranker
+    seen = [(c.contest, c.backing) for c in cases] + [
+        (e.contests[name], e.backing[name]) for e in pool
+    ]
+    return replace(ranker, usual=_usual_strength(ranker, seen))
+
+
+def _usual_strength(ranker: Ranker, seen: Sequence[tuple[Contest, Floats]]) -> float:
+    """Half way from a typical runner-up, which wins where the value is missing, to a winner."""
+    pairs = [
+        np.sort(strength)[-2:] for strength in starmap(ranker.strength, seen) if len(strength) > 1
+    ]
+    return float(np.median(pairs, axis=0).mean()) if pairs else -np.inf
 
 
 def _cases(corpus: Corpus, name: str) -> Iterator[_Case]:

@@ -71,7 +71,7 @@ def _fit(
     def objective(moves: Floats) -> tuple[float, Floats]:
         value, slope = loss(held @ weights(moves))
         gradient = (pliancy * (held.T @ slope.astype(np.float32))).ravel()
-        return value + stiffness / 2 * (moves @ moves), gradient + stiffness * moves
+        return value + stiffness / 2 * float(moves @ moves), gradient + stiffness * moves
 
     if not start.size:
         return Weights(codes, start)

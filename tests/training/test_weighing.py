@@ -120,6 +120,14 @@ def test_a_field_can_be_learnt_to_be_absent(shop):
     assert [total and total.value for total in totals] == [None, "9.50"]
 
 
+def test_the_best_of_wrong_candidates_is_flagged_where_the_value_is_missing(shop):
+    (shop.type / "rules.py").unlink()
+    extractor = trained(shop.type, shop.words(range(40)), shop.labels(range(6)))
+    total = extractor(document("clerk ann\nbun   7.00")).fields["total"]
+    assert total is None or total.review
+    assert extractor(sale(99)[0]).fields["total"].review == []
+
+
 def test_auto_adds_a_network_only_where_the_clues_need_one(shop, backbone, tmp_path):
     auto = tiny_settings(backbone, method="auto", steps=4)
     words, labels = shop.words(range(8)), shop.labels(range(4))
