@@ -136,11 +136,8 @@ def analyse_rules(
     with Runner(options) as runner:
         model, listing, summary = _open(type), list_documents(documents), Summary()
         known = _labels(labels, model.kind.schema, listing) if labels else {}
-        pile, tally = (
-            Pile(model.kind, listing, known, ocr or model.ocr),
-            VoteTally(model.kind.rules),
-        )
-        voting = Vote(model.kind, known, runner.options.limits)
+        pile = Pile(model.kind, listing, known, ocr or model.ocr)
+        voting, tally = Vote(model.kind, known, runner.options.limits), VoteTally(model.kind.rules)
         for voted in votes(runner, pile, listing.inputs, voting, runner.work_folder(), summary):
             tally.add(voted.votes, voted.alignment)
         return tally.report(summary.errors)

@@ -48,6 +48,19 @@ def test_the_workers_parts_average_to_the_whole_loss(domain, workers):
     torch.testing.assert_close(torch.stack(parts).mean(), domain.model(batch))
 
 
+def test_the_tagger_is_never_taught_a_field_other_than_the_one_voted_for(domain):
+    """Here the aggregator has come to believe that the rule for totals marks clerks."""
+    (example, *_) = (e for e in domain.taught if e.allowed is None)
+    total = example[example.voted[:, 3]]
+    head, theta = domain.model.tagger.head, domain.model.aggregator.theta
+    with torch.no_grad():
+        theta[1, 0], theta[3, 0] = 9, 0
+        head.weight.zero_()
+        head.bias.zero_()
+    domain.model.terms([total])["agreement"].backward()
+    assert head.bias.grad.argmin() in (5, 6)
+
+
 def test_rules_do_not_push_against_a_field_that_they_do_not_cover(domain):
     unlabelled = [example for example in domain.batches[0] if example.allowed is None]
     head = domain.model.tagger.head

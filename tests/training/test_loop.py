@@ -2,7 +2,7 @@ import pytest
 import torch
 
 import eigen_ray
-from eigen_ray import EigenRayError, RunOptions
+from eigen_ray import EigenRayError, RunOptions, TrainingSettings
 from eigen_ray.reading.wordfile import format_words
 from eigen_ray.training.loop import Trainer, Worker
 from eigen_ray.training.stage import Stage
@@ -46,6 +46,11 @@ def test_the_tagger_learns_a_field_from_rules_on_unlabelled_documents(shop, back
 def test_other_backbones_train(shop, tmp_path, architecture):
     settings = tiny_settings(str(tiny_backbone(tmp_path / "backbone", architecture)))
     assert scores(shop, trained(shop, settings))["clerk"] >= 0.9
+
+
+def test_the_real_layoutlm_learns(shop):
+    settings = TrainingSettings(method="eigen", layers=2, steps=60, learn_rules=False)
+    assert min(scores(shop, trained(shop, settings)).values()) >= 0.8
 
 
 def test_the_last_word_of_3000_can_be_extracted(shop, backbone):
