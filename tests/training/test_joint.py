@@ -67,7 +67,8 @@ def test_rules_do_not_push_against_a_field_that_they_do_not_cover(domain):
     with torch.no_grad():
         head.weight.zero_()
         head.bias.zero_()
-    domain.model.terms(unlabelled)["agreement"].backward()
+    silent = [example[~example.voted.any(axis=1)] for example in unlabelled]
+    domain.model.terms(silent)["agreement"].backward()
     no_field, clerk, _, date, *_ = head.bias.grad
     assert clerk == pytest.approx(float(no_field))
     assert date > no_field
