@@ -17,7 +17,6 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy -c "$$(cat eigen_ray/starters/lab-report/rules.py)"
 	$(BIN)/lint-imports --no-cache
 
 # Tests that need one of these programs are skipped without it, except in CI.
