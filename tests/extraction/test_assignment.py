@@ -14,7 +14,8 @@ def assigned(document, chances, begins=None, **fields):
     """Every field gets the same chances, which are given by word."""
 
     def column(layout, by_word):
-        return np.tile([[by_word.get(text, 0.01)] for text in layout.texts], len(fields) + 1)
+        own = np.array([[by_word.get(text, 0.01)] for text in layout.texts])
+        return np.c_[1 - own, np.tile(own, len(fields))]
 
     scores = [
         WordScores(column(layout, chances), None if begins is None else column(layout, begins))
