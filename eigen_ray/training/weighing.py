@@ -63,7 +63,9 @@ def _cross_validate(lessons: Sequence[_Lesson], stiffness: float) -> float:
             right += (sure & fits & (chosen > 0)).sum()
             predicted += (sure & (chosen > 0)).sum()
             expected += (sure & ~allowed[:, 0]).sum()
-    return 2 * right / (predicted + expected) if expected else float(len(lessons) > 1)
+    # Where no such word is labelled, nothing shows that a network would do better.
+    labelled = any(not allowed[:, 0].all() for _, allowed, _ in lessons)
+    return 2 * right / max(predicted + expected, 1) if labelled else 1
 
 
 def _lessons(corpus: Corpus) -> list[_Lesson]:
