@@ -9,6 +9,7 @@ import hashlib
 import json
 import statistics
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.measuring import run_command
@@ -29,49 +30,81 @@ def documents_of(dataset: Path, split: str, files: bool = False) -> Path:
     return words if words.exists() and not files else dataset / f"{split}.files"
 
 
-def source_options(args: argparse.Namespace, folder: Path) -> list:
-    if not args.source:
-        return []
-    source, file = args.source.absolute(), folder / "source.yaml"
-    places = TYPES / source.name, documents_of(source, "train"), source / "train.labels.jsonl"
-    file.write_text(
-        json.dumps(dict(zip(("type", "docs", "labels"), map(str, places), strict=True)))
-    )
-    return ["--source", file, "--transfer", args.transfer]
+@dataclass(frozen=True)
+class Run:
+    """One training run. `options` are further arguments of `train`."""
 
+    dataset: Path
+    labels: int
+    method: str
+    seed: int
+    out: Path
+    no_ray: bool = False
+    files: bool = False
+    without_rules: bool = False
+    source: Path | None = None
+    transfer: str = "multi-domain"
+    options: tuple[str, ...] = ()
 
-def measure(args: argparse.Namespace, method: str, seed: int) -> dict:
-    train, dev = (documents_of(args.dataset, split, args.files) for split in ("train", "dev"))
-    regime = f"-{args.transfer}-{args.source.name}" if args.source else ""
-    regime += "-unruled" * args.without_rules
-    form = "files" if train.is_dir() else "words"
-    folder = args.out / f"{args.dataset.name}-{form}-{args.labels}-{method}{regime}-{seed}"
-    result = folder / "result.json"
-    if result.exists():
+    @property
+    def folder(self) -> Path:
+        form = "files" if self.documents("train").is_dir() else "words"
+        parts = [self.dataset.name, form, self.labels, self.method]
+        parts += [self.transfer, self.source.name] if self.source else []
+        parts += ["unruled"] * self.without_rules + [option.strip("-") for option in self.options]
+        return self.out / "-".join(map(str, [*parts, self.seed]))
+
+    def documents(self, split: str) -> Path:
+        return documents_of(self.dataset, split, self.files)
+
+    def train(self) -> Path:
+        """The model, which is trained unless an earlier run left it."""
+        model, labels = self.folder / "model", self.folder / "labels.jsonl"
+        if model.exists():
+            return model
+        self.folder.mkdir(parents=True, exist_ok=True)
+        train, known = self.documents("train"), self.dataset / "train.labels.jsonl"
+        labels.write_text(draw(known, self.labels, self.seed, train.is_dir() and train), "utf-8")
+        started = time.monotonic()
+        _, memory = run_command(
+            *("train", self._type(), train, "--labels", labels, "--out", model),
+            *("--method", self.method, "--seed", self.seed),
+            *(*self._running(), *self._sources(), *self.options),
+        )
+        cost = {"train_seconds": round(time.monotonic() - started), "train_bytes": memory}
+        (self.folder / "cost.json").write_text(json.dumps(cost))
+        return model
+
+    def score(self, metric: str | None = None) -> dict:
+        result = self.folder / "result.json"
+        if not result.exists():
+            scores, _ = run_command(
+                *("evaluate", self.train(), self.documents("dev"), "--json", *self._running()),
+                *("--labels", self.dataset / "dev.labels.jsonl"),
+                *(["--metric", metric] if metric else []),
+            )
+            cost = json.loads((self.folder / "cost.json").read_text())
+            result.write_text(json.dumps(json.loads(scores) | cost))
         return json.loads(result.read_text())
-    folder.mkdir(parents=True, exist_ok=True)
-    labels, model = folder / "labels.jsonl", folder / "model"
-    drawn = draw(args.dataset / "train.labels.jsonl", args.labels, seed, train.is_dir() and train)
-    labels.write_text(drawn, "utf-8")
-    work = ["--work", args.out / "work", *["--no-ray"] * args.no_ray]
 
-    kind = TYPES / args.dataset.name
-    if args.without_rules:
-        (folder / "type.yaml").write_bytes((kind / "type.yaml").read_bytes())
-        kind = folder
+    def _type(self) -> Path:
+        kind = TYPES / self.dataset.name
+        if not self.without_rules:
+            return kind
+        (self.folder / "type.yaml").write_bytes((kind / "type.yaml").read_bytes())
+        return self.folder
 
-    started = time.monotonic()
-    _, memory = run_command(
-        *("train", kind, train, "--labels", labels, "--out", model),
-        *("--method", method, "--seed", seed, *work, *source_options(args, folder)),
-    )
-    seconds = time.monotonic() - started
-    scoring = ["--labels", args.dataset / "dev.labels.jsonl", "--json"]
-    scoring += ["--metric", args.metric] if args.metric else []
-    scores, _ = run_command("evaluate", model, dev, *scoring, *work)
-    figures = json.loads(scores) | {"train_seconds": round(seconds), "train_bytes": memory}
-    result.write_text(json.dumps(figures))
-    return figures
+    def _running(self) -> list:
+        return ["--work", self.out / "work", *["--no-ray"] * self.no_ray]
+
+    def _sources(self) -> list:
+        if not self.source:
+            return []
+        source, file = self.source.absolute(), self.folder / "source.yaml"
+        places = TYPES / source.name, documents_of(source, "train"), source / "train.labels.jsonl"
+        keys = "type", "docs", "labels"
+        file.write_text(json.dumps(dict(zip(keys, map(str, places), strict=True))))
+        return ["--source", file, "--transfer", self.transfer]
 
 
 def main() -> None:
@@ -89,7 +122,8 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("runs"))
     args = parser.parse_args()
     for method in args.methods:
-        runs = [measure(args, method, seed) for seed in args.seeds]
+        chosen = {name: held for name, held in vars(args).items() if name in Run.__annotations__}
+        runs = [Run(**chosen, method=method, seed=seed).score(args.metric) for seed in args.seeds]
         scores = [run["f1"] for run in runs]
         fields = {
             name: round(statistics.mean(run["by_name"][name] for run in runs), 3)

@@ -8,9 +8,10 @@ from typing import Annotated, Literal
 from typer import Option
 
 from eigen_ray.extraction.model import Method
-from eigen_ray.training.settings import TrainingSettings, Transfer
+from eigen_ray.training.settings import LossWeights, TrainingSettings, Transfer
 
 _DEFAULT = TrainingSettings()
+_TERMS = LossWeights.model_fields
 _tuning = functools.partial(Option, rich_help_panel="Tuning")
 
 
@@ -44,6 +45,9 @@ class Training:
     learn_rules: Annotated[
         bool, _tuning(help="For fields without one, under vote, cage and eigen.")
     ] = _DEFAULT.learn_rules
+    without_loss: Annotated[
+        list[str] | None, _tuning(metavar="TERM", help=f"Switches off one of {', '.join(_TERMS)}.")
+    ] = None
     early_stopping: Annotated[
         bool, _tuning("--early-stopping", help="Stop on a fifth of the labels; needs ten.")
     ] = False
@@ -57,4 +61,5 @@ class Training:
         chosen = {n: held for n, held in vars(self).items() if n in TrainingSettings.model_fields}
         if Path(self.backbone).is_dir():
             chosen["backbone"] = str(Path(self.backbone).absolute())
-        return TrainingSettings(**chosen)
+        weights = LossWeights(**dict.fromkeys(self.without_loss or (), 0))
+        return TrainingSettings(**chosen, weights=weights)

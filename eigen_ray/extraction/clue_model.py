@@ -17,7 +17,7 @@ _EVEN_ODDS = 3.0  # The backing of a rule that is right half of the time.
 
 @dataclass(frozen=True)
 class Ranker:
-    """`trust` weighs four things: the clues, the rules, absence, and absence amid silent rules.
+    """`trust` weighs four things: the clues, the rules, and absence where they speak or not.
 
     A value whose `strength` is below `usual` may have won only for want of rivals.
     """
@@ -40,7 +40,7 @@ class Ranker:
 
 def combine(by_clues: Floats, backing: Floats, trust: Floats) -> Floats:
     scores = trust[0] * np.log(by_clues + 1e-12) + trust[1] * backing
-    scores[-1] += trust[2] + trust[3] * is_silent(backing)
+    scores[-1] += trust[2 + is_silent(backing)]
     return softmax(scores)
 
 

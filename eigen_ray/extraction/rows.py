@@ -68,12 +68,18 @@ def _mark_rows(document: TypedDocument, page: int, cells: list[tuple[str, Option
 
 
 def _within_rows(
-    document: TypedDocument, rows: list[Row], piece: Option, spec: Field
+    document: TypedDocument, rows: list[Row], piece: Option, spec: Field, pieces: list[Option]
 ) -> list[Option]:
-    """Text that runs past the numbers of several rows is taken apart, line by line."""
+    """Text that runs past several rows, or up to one with none, is taken apart line by line."""
     place = piece.mention.place
     lines, line = document.lines_of(place), document.layouts[place.page].line
-    if len(lines) == 1 or sum(not row.gap_to(lines) for row in rows) < 2:
+    if len(lines) == 1:
+        return [piece]
+    wanting = any(
+        row.gap_to(lines) == 1 and all(row.gap_to(document.lines_of(p.mention.place)) for p in pieces)
+        for row in rows
+    )
+    if not wanting and sum(not row.gap_to(lines) for row in rows) < 2:
         return [piece]
     parts = (Place(place.page, tuple(words)) for _, words in groupby(place.words, line.__getitem__))
     return [Option(document.free_text(part, spec.type), piece.confidence) for part in parts]
@@ -85,7 +91,7 @@ def _attach(
     """Give each row its text, which may wrap above its numbers, below them or around them."""
     if not pieces:
         return
-    pieces = [part for piece in pieces for part in _within_rows(document, rows, piece, spec)]
+    pieces = [part for piece in pieces for part in _within_rows(document, rows, piece, spec, pieces)]
     pieces.sort(key=lambda piece: piece.mention.place)
     lines = [document.lines_of(piece.mention.place) for piece in pieces]
     leads = rows[0].first - lines[0][0] > 0

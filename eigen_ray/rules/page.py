@@ -77,10 +77,15 @@ class Page:
             targets = ["".join(tokens) for tokens in wanted if len(tokens) == size]
             # OCR joins and splits words. With a word more, a near match would take in a neighbour.
             for length in range(1, size + 2):
-                texts, spans = self._stretches(length)
-                scores = process.cdist(targets, texts, scorer=fuzz.ratio).max(axis=0) / 100
-                for hit in np.flatnonzero(scores >= (least if length <= size else 1)):
-                    best[spans[hit]] = np.maximum(best[spans[hit]], scores[hit])
+                texts, starts = self._stretches(length)
+                scores = process.cdist(targets, texts, scorer=fuzz.ratio) / 100
+                for target, hit in np.argwhere(scores >= (least if length <= size else 1)):
+                    tokens, words = zip(*self._tokens[starts[hit] : starts[hit] + length], strict=True)
+                    score, span = scores[target, hit], slice(words[0], words[-1] + 1)
+                    # Or "sub total" would match all of `SUBTOTAL 9`, and swallow the value.
+                    trimmed = ("".join(part) for part in (tokens[1:], tokens[:-1]))
+                    if all(fuzz.ratio(targets[target], text) < 100 * score for text in trimmed):
+                        best[span] = np.maximum(best[span], score)
         return best
 
     def typed(self, kind: Kind) -> Words:
@@ -197,19 +202,17 @@ class Page:
         return [(token, word) for word, text in texts for token in _TOKEN.findall(plain(text))]
 
     @cached_property
-    def _known_stretches(self) -> dict[int, tuple[list[str], list[slice]]]:
+    def _known_stretches(self) -> dict[int, tuple[list[str], list[int]]]:
         return {}
 
-    def _stretches(self, length: int) -> tuple[list[str], list[slice]]:
-        """Every run of `length` tokens within a line, joined, and the words that it covers."""
+    def _stretches(self, length: int) -> tuple[list[str], list[int]]:
+        """Every run of `length` tokens within a line, joined, and where each starts."""
         if length not in self._known_stretches:
             line = self._layout.line.tolist()
-            windows = zip(*(self._tokens[shift:] for shift in range(length)), strict=False)
-            kept = [window for window in windows if line[window[0][1]] == line[window[-1][1]]]
-            self._known_stretches[length] = (
-                ["".join(token for token, _ in window) for window in kept],
-                [slice(window[0][1], window[-1][1] + 1) for window in kept],
-            )
+            tokens, lines = [t for t, _ in self._tokens], [line[w] for _, w in self._tokens]
+            starts = [n for n, end in enumerate(lines[length - 1 :]) if lines[n] == end]
+            texts = ["".join(tokens[start : start + length]) for start in starts]
+            self._known_stretches[length] = texts, starts
         return self._known_stretches[length]
 
 

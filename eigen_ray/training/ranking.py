@@ -24,7 +24,7 @@ _RIVALS = 80
 _ROUNDS = (0.3, 0.55, 0.8)  # The share of the pool, surest first, that each round learns from.
 _POOL_WEIGHT = 0.2
 _PRESUMED_ABSENT = 2.5  # Log-odds.
-_STUBBORNNESS = np.array([2, 2, 0.05, 0.05])  # How hard it is for the labels to move each trust.
+_STUBBORNNESS = np.array([2, 2, 1, 0.025])  # How hard it is for the labels to move each trust.
 
 
 @dataclass(frozen=True)
@@ -114,4 +114,4 @@ def _trust(cases: Sequence[_Case], folds: Sequence[Weights]) -> Floats:
         # One hopeless document must not decide it.
         return -np.log(np.array(right) + 0.01).sum() + _STUBBORNNESS @ (trust - usual) ** 2
 
-    return minimize(loss, usual, method="L-BFGS-B", bounds=[(0.2, 2), (0, 2), (-8, 8), (0, 8)]).x
+    return minimize(loss, usual, method="L-BFGS-B", bounds=[(0.2, 2), (0, 2), (-8, 8), (-8, 8)]).x

@@ -102,5 +102,5 @@ class TrainingSettings(BaseModel):
             raise EigenRayError("--transfer fine-tune starts from another type. Give a --source.")
 
     def steps_for(self, labelled: int, *, shared: bool) -> int:
-        chosen = (shared and self.shared_steps) or self.steps
-        return chosen or (150 if self.trains_tagger else round(150 + 20 * labelled**0.5))
+        usual = 150 * max(labelled / 10, 1) ** 0.3 if self.trains_tagger else 150 + 20 * labelled**0.5
+        return (shared and self.shared_steps) or self.steps or round(usual)

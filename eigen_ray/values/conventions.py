@@ -55,6 +55,24 @@ def learn_conventions(evidence: Iterable[Sequence[Reading]]) -> Conventions:
     return learnt
 
 
+def learn_marks(amounts: Sequence[Sequence[Reading]]) -> Conventions:
+    """What one document's amounts show of points and commas.
+
+    Money seldom has three decimals, so a stray `1.00 items` does not make fractions of a page
+    full of `26.000`: a mark is decimal only if no more amounts leave that open than show it.
+    """
+    using = Counter(
+        (question, len(readings) > 1)
+        for readings in amounts
+        for question in {q for r in readings for q, a in r.assumes.items() if a == "decimal"}
+    )
+    return {
+        question: answer
+        for question, answer in learn_conventions(amounts).items()
+        if answer == "group" or using[question, False] >= using[question, True]
+    }
+
+
 def settle(readings: Sequence[Reading], conventions: Conventions) -> list[Reading]:
     """The readings that the conventions leave open, one for each distinct value."""
     for question, answer in conventions.items():

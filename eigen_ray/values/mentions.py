@@ -7,7 +7,7 @@ from functools import cached_property
 from eigen_ray.document import Document
 from eigen_ray.layout import Layout
 from eigen_ray.schema import Kind
-from eigen_ray.values.conventions import Conventions, conventions_of, learn_conventions, settle
+from eigen_ray.values.conventions import (Conventions, conventions_of, learn_conventions, learn_marks, settle)
 from eigen_ray.values.kinds import FREE_KINDS, find, tidy
 from eigen_ray.values.match import Reading
 from eigen_ray.values.stretches import stretches_of
@@ -113,9 +113,9 @@ class TypedDocument:
     @cached_property
     def conventions(self) -> Conventions:
         """What this document's own dates and amounts show."""
-        return learn_conventions(
-            m.readings for m in (*self.mentions("date"), *self.mentions("amount"))
-        )
+        amounts = [mention.readings for mention in self.mentions("amount")]
+        dates = learn_conventions(mention.readings for mention in self.mentions("date"))
+        return {**dates, **learn_marks(amounts)}
 
     def settle(self, mention: Mention) -> list[Reading]:
         """The readings left by the document's other values, then the labels, then the locale."""

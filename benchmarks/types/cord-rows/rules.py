@@ -6,10 +6,10 @@ from typing import Any
 from eigen_ray.rules import Page, Words, check, votes_for
 
 SUBTOTAL = ["subtotal", "sub total", "subttl", "net sales"]
-TAX = ["tax", "pajak", "pb1", "ppn", "vat", "p rest"]
+TAX = ["tax", "pajak", "pb1", "ppn", "vat", "p rest", "pjk", "pb 1"]
 TOTAL = ["total", "due", "tl", "ttl", "jumlah"]
 NOT_THE_TOTAL = r"(?i)item|qty|dis[ck]|change|kembali|cash|tunai|bayar|paid"
-NOT_A_DISH = r"(?i)^(food|beverages?|drinks?|others)\W*[\d.,]*$|\bdis[ck]|\bamount\b"
+NOT_A_DISH = r"(?i)^(food|beverages?|drinks?|others)\W*[\d.,]*$|\bdis[ck]|\bamount\b|^\W*[-+][A-Za-z]"
 
 
 def prices(page: Page) -> Words:
@@ -49,6 +49,12 @@ def total_before_tax(page: Page) -> Words:
         if again and not beside_subtotal(page)
         else ~page.words
     )
+
+
+@votes_for("subtotal", precision=0.8)
+def beside_count_of_items(page: Page) -> Words:
+    counts = page.search(r"(?i)^items\W*\d") & page.before(total_captions(page))
+    return (page.right_of(counts) & prices(page)) if not beside_subtotal(page) else ~page.words
 
 
 @votes_for("tax", precision=0.92)

@@ -1,5 +1,7 @@
 """Rules for Malaysian till receipts, from general knowledge and SROIE's train documents."""
 
+import re
+
 from eigen_ray.rules import NO_FIELD, Page, Words, votes_for
 
 LEGAL_FORM = r"(?i)\bS[DO]N\b|SDN\.?\s*BHD|\bBHD\b|\bS/B\b|\bPLT\b|\bBERHAD\b"
@@ -136,6 +138,15 @@ def final_total(page: Page) -> Words:
 def last_total_before_payment(page: Page) -> Words:
     paid = (payments(page) & page.after(totals(page).first())).first()
     return (totals(page) - page.after(paid)).last()
+
+
+@votes_for("total", precision=0.95)
+def total_rounded_to_five_sen(page: Page) -> Words:
+    """The bill is rounded by law, and the rounded sum often has no caption of its own."""
+    sums = [float(text) for text in any_total(page).texts if re.fullmatch(r"\d+\.\d\d", text)]
+    rounded = {f"{round(20 * each) / 20:.2f}" for each in sums} - {f"{each:.2f}" for each in sums}
+    printed = page.matching("|".join(rf"\D*{re.escape(each)}" for each in rounded) or "$^")
+    return printed & page.after(any_total(page))
 
 
 @votes_for("total", precision=0.75)

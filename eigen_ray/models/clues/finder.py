@@ -95,11 +95,17 @@ class ClueFinder:
     def of_joints(self) -> "Joints":
         words = np.arange(len(self._texts))
         opens, over = self._opens(words), self._near["over"]
-        _, top, _, bottom = self._boxes.T
+        left, top, right, bottom = self._boxes.T
         leading = (top - bottom[over]) / (bottom - top).clip(1e-6)
-        aligned = abs(self._boxes[:, 0] - self._boxes[over, 0]) < 0.02
+        aligned = abs(left - left[over]) < 0.02
+        scale = np.array([layout.aspect for layout in self._document.layouts])[self._page]
+        heights = (bottom - top).clip(1e-6)
+        gap = scale * (left - right[words - 1]) / np.maximum(heights, heights[words - 1])
+        lift = abs(bottom - bottom[words - 1]) / heights
         facts = [
             ("colon", self._colons(words)),
+            ("gap", 4 * np.digitize(gap, [0.25, 0.45, 0.7, 1.5, 3]) + opens),
+            ("lift", 4 * np.digitize(lift, [0.12, 0.3]) + opens),
             ("word", self._token[words] + 1),
             ("previous word", self._token[words - 1] + 1),
             ("shape", 4 * self._shape[words] + opens),
