@@ -34,6 +34,12 @@ class Contest:
         """Sum the candidates' chances. A value that is printed twice is the likelier for it."""
         return np.bincount(self.values, chances).astype(float)
 
+    def best(self, scores: Floats) -> Floats:
+        """The highest of the candidates' scores, for each value."""
+        best = np.full(self.values[-1] + 1, -np.inf)
+        np.maximum.at(best, self.values, scores)
+        return best
+
 
 @dataclass(frozen=True)
 class Words:
@@ -58,14 +64,15 @@ def gather_evidence(document: TypedDocument, votes: Sequence[Votes], rules: Rule
     if not any(map(len, document.layouts)):
         return Evidence({}, {}, None)
     finder, ruled = ClueFinder(document), [trust_rules(page, rules) for page in votes]
-    options = options_from_words(document, list(map(WordScores, ruled)), schema)
     single = {name: spec.type for name, spec in schema.fields.items() if not spec.many}
+    voted = [name for name in single if schema.class_of(name) in rules.classes]
+    options = options_from_words(document, list(map(WordScores, ruled)), schema, voted)
     by_kind = {kind: _contest(document, finder, kind) for kind in set(single.values())}
     backing = {}
     for name, kind in single.items():
         numbers = by_kind[kind][1]
         belief = np.zeros(len(numbers) + 1)
-        for option in reversed(options[name]):
+        for option in reversed(options.get(name, [])):
             if (number := numbers.get(_value(document, option.mention, kind))) is not None:
                 belief[number] = option.confidence
         backing[name] = np.log1p(belief / _DOUBT) - np.log1p(-belief / (1 + _DOUBT))

@@ -1,7 +1,7 @@
 """What each field could be, and how likely that is: the one thing that assignment reads."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,11 +52,12 @@ def options_from_candidates(
 
 
 def options_from_words(
-    document: TypedDocument, scores: Sequence[WordScores], schema: Schema
+    document: TypedDocument, scores: Sequence[WordScores], schema: Schema, names: Iterable[str]
 ) -> Options:
     options = {}
     taken: Counter[tuple[int, tuple[int, ...]]] = Counter()
-    for column, (name, spec) in enumerate(schema.classes.items(), 1):
+    for name in names:
+        column, spec = schema.class_of(name), schema.classes[name]
         chances = [page.classes[:, column] for page in scores]
         if spec.type in FREE_KINDS:
             begins = [None if page.begins is None else page.begins[:, column] for page in scores]

@@ -42,7 +42,7 @@ def load_proposer(model: Model) -> Proposer:
         scorer = _load_scorer(model)
         return lambda typed: options_from_candidates(typed, scorer.predict(typed, schema), schema)
     score = _tagging(_load_tagger(model)) if "tagger" in parts else _voting(model)
-    return lambda typed: options_from_words(typed, score(typed), schema)
+    return lambda typed: options_from_words(typed, score(typed), schema, schema.classes)
 
 
 class _Blend:
@@ -59,7 +59,8 @@ class _Blend:
         options: Options = {name: [] for name in self._schema.classes}
         if evidence.words:
             scores = self._word_scores(document, evidence.words)
-            options |= options_from_words(document, scores, self._schema)
+            many = (name for name, spec in self._schema.classes.items() if spec.many)
+            options |= options_from_words(document, scores, self._schema, many)
         scored = self._scorer.predict(document, self._schema) if self._scorer else {}
         return options | {
             n: self._rank(document, n, evidence, scored.get(n)) for n in evidence.contests
@@ -71,15 +72,15 @@ class _Blend:
         """Each value once, at its likeliest place."""
         contest, backing = evidence.contests[name], evidence.backing[name]
         ranker = self._clues.rankers[name]
-        chances, own = ranker.chances(contest, backing)
+        verdict = ranker.judge(contest, backing)
+        chances = verdict.chances
         if scored is not None:
-            best = np.zeros_like(chances)
-            np.maximum.at(best, contest.values, [*scored, 1 - scored.max(initial=0)])
-            chances *= (best + 0.02) ** _SCORER_TRUST
+            best = contest.best(np.append(scored, 1 - scored.max(initial=0)))
+            chances = chances * (best + 0.02) ** _SCORER_TRUST
             chances /= chances.sum()
-        ranked = np.argsort(-own, kind="stable")
+        ranked = np.argsort(-verdict.own, kind="stable")
         places = ranked[np.unique(contest.values[ranked], return_index=True)[1]]
-        weak = ranker.strength(contest, backing) < ranker.usual
+        weak = verdict.strength < ranker.usual
         candidates = document.candidates(self._schema.fields[name].type)
         return [
             Option(candidates[places[value]], float(chances[value]), _UNFAMILIAR * int(weak[value]))
@@ -96,7 +97,7 @@ class _Blend:
             tagged = np.vstack([page.classes for page in pages])[:, columns]
             tagged[:, 0] = 1 - tagged[:, 1:].sum(axis=1)
             chances += _TAGGER_SHARE * (tagged - chances)
-        classes[:, columns] = chances
+        classes[:, columns] = chances = self._clues.words.smoothed(words, chances)
         begins += self._clues.words.begins(words, chances)[:, None]
         if self._tag:
             begins += _TAGGER_SHARE * (np.vstack([np.asarray(p.begins) for p in pages]) - begins)

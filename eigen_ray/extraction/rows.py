@@ -76,7 +76,8 @@ def _within_rows(
     if len(lines) == 1:
         return [piece]
     wanting = any(
-        row.gap_to(lines) == 1 and all(row.gap_to(document.lines_of(p.mention.place)) for p in pieces)
+        row.gap_to(lines) == 1
+        and all(row.gap_to(document.lines_of(p.mention.place)) for p in pieces)
         for row in rows
     )
     if not wanting and sum(not row.gap_to(lines) for row in rows) < 2:
@@ -91,7 +92,9 @@ def _attach(
     """Give each row its text, which may wrap above its numbers, below them or around them."""
     if not pieces:
         return
-    pieces = [part for piece in pieces for part in _within_rows(document, rows, piece, spec, pieces)]
+    pieces = [
+        part for piece in pieces for part in _within_rows(document, rows, piece, spec, pieces)
+    ]
     pieces.sort(key=lambda piece: piece.mention.place)
     lines = [document.lines_of(piece.mention.place) for piece in pieces]
     leads = rows[0].first - lines[0][0] > 0

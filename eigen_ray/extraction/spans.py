@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import logit
 
-from eigen_ray.document import Floats, Mask
+from eigen_ray.document import Floats, Indices, Mask
 from eigen_ray.layout import Layout, runs
 
 _EPSILON = 1e-4
@@ -35,6 +35,27 @@ def every_span(layout: Layout, inside: Mask, begins: Mask | None) -> list[list[i
         else:
             spans.append(list(run))
     return spans
+
+
+def along_chains(chances: Floats, bond: Floats) -> Floats:
+    """Posteriors of (words, classes), if sharing the previous word's class has odds `1 + bond`.
+
+    This is the forward-backward algorithm, run on all unbroken chains at once.
+    """
+    position = np.arange(len(bond))
+    depth = position - np.maximum.accumulate(np.where(bond > 0, 0, position))
+    levels = np.split(np.argsort(depth, kind="stable"), np.cumsum(np.bincount(depth)))[1:-1]
+
+    def pull(beliefs: Floats, words: Indices) -> Floats:
+        return 1 + bond[words, None] * beliefs / beliefs.sum(axis=1, keepdims=True)
+
+    forward, backward = chances.astype(float), np.ones(chances.shape)
+    for words in levels:
+        forward[words] *= pull(forward[words - 1], words)
+    for words in reversed(levels):
+        backward[words - 1] = pull(chances[words] * backward[words], words)
+    forward *= backward
+    return forward / forward.sum(axis=1, keepdims=True)
 
 
 def best_run(

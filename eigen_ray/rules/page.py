@@ -80,7 +80,9 @@ class Page:
                 texts, starts = self._stretches(length)
                 scores = process.cdist(targets, texts, scorer=fuzz.ratio) / 100
                 for target, hit in np.argwhere(scores >= (least if length <= size else 1)):
-                    tokens, words = zip(*self._tokens[starts[hit] : starts[hit] + length], strict=True)
+                    tokens, words = zip(
+                        *self._tokens[starts[hit] : starts[hit] + length], strict=True
+                    )
                     score, span = scores[target, hit], slice(words[0], words[-1] + 1)
                     # Or "sub total" would match all of `SUBTOTAL 9`, and swallow the value.
                     trimmed = ("".join(part) for part in (tokens[1:], tokens[:-1]))

@@ -63,7 +63,7 @@ def voted_answers(voted: VotedDocument, aggregator: Aggregator, schema: Schema) 
     document = TypedDocument(voted.document, schema.locale)
     scores = [WordScores(aggregator.predict(votes)) for votes in voted.votes]
     answers: Answers = {}
-    for name, options in options_from_words(document, scores, schema).items():
+    for name, options in options_from_words(document, scores, schema, schema.classes).items():
         spec = schema.classes[name]
         likely = [o for o in options[: None if spec.many else 1] if o.confidence >= LIKELY]
         candidates = document.candidates(spec.type) if likely and not spec.many else []

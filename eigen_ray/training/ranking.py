@@ -55,10 +55,9 @@ def learn_ranker(corpus: Corpus, name: str) -> Ranker:
         answered = []
         for evidence in pool:
             contest = evidence.contests[name]
-            by_value, own = ranker.chances(contest, evidence.backing[name])
-            answered.append(
-                (by_value.max(), _rivals(contest, contest.values == by_value.argmax(), own))
-            )
+            verdict = ranker.judge(contest, evidence.backing[name])
+            winners = contest.values == verdict.chances.argmax()
+            answered.append((verdict.chances.max(), _rivals(contest, winners, verdict.own)))
         surest = sorted(answered, key=lambda pair: -pair[0])[: round(share * len(pool))]
         guessed = [(*entrants, _POOL_WEIGHT) for _, entrants in surest]
         ranker = Ranker(fit_ranking(taught + guessed, guesses), ranker.trust)
@@ -70,9 +69,7 @@ def learn_ranker(corpus: Corpus, name: str) -> Ranker:
 
 def _usual_strength(ranker: Ranker, seen: Sequence[tuple[Contest, Floats]]) -> float:
     """Half way from a typical runner-up, which wins where the value is missing, to a winner."""
-    pairs = [
-        np.sort(strength)[-2:] for strength in starmap(ranker.strength, seen) if len(strength) > 1
-    ]
+    pairs = [np.sort(v.strength)[-2:] for v in starmap(ranker.judge, seen) if len(v.strength) > 1]
     return float(np.median(pairs, axis=0).mean()) if pairs else -np.inf
 
 

@@ -102,5 +102,7 @@ class TrainingSettings(BaseModel):
             raise EigenRayError("--transfer fine-tune starts from another type. Give a --source.")
 
     def steps_for(self, labelled: int, *, shared: bool) -> int:
-        usual = 150 * max(labelled / 10, 1) ** 0.3 if self.trains_tagger else 150 + 20 * labelled**0.5
+        usual = (
+            150 * max(labelled / 10, 1) ** 0.3 if self.trains_tagger else 150 + 20 * labelled**0.5
+        )
         return (shared and self.shared_steps) or self.steps or round(usual)

@@ -9,6 +9,7 @@ from eigen_ray.extraction.clue_model import ClueModel, WordClassifier
 from eigen_ray.extraction.evidence import Words, word_columns
 from eigen_ray.extraction.model import Method
 from eigen_ray.labels.alignment import Alignment
+from eigen_ray.models.clues.codes import Clues
 from eigen_ray.models.clues.weights import Weights
 from eigen_ray.schema import Schema
 from eigen_ray.training.corpus import Corpus
@@ -38,7 +39,7 @@ def learn_clues(corpus: Corpus) -> tuple[ClueModel, float]:
     stiffness = max(
         trials, key=lambda stiffness: trials[stiffness] + _TIE * (stiffness == _STIFFNESS[0])
     )
-    words = WordClassifier(_learn_classes(lessons, stiffness), _learn_joints(lessons))
+    words = WordClassifier(_learn_classes(lessons, stiffness), *_learn_joints(lessons))
     return ClueModel(rankers, words), trials[stiffness]
 
 
@@ -94,8 +95,15 @@ def _learn_classes(lessons: Sequence[_Lesson], stiffness: float) -> Weights:
     return fit_classes(clues, np.vstack(allowed), leaning, stiffness)
 
 
-def _learn_joints(lessons: Sequence[_Lesson]) -> Weights:
+def _learn_joints(lessons: Sequence[_Lesson]) -> tuple[Weights, Weights]:
+    """Where a value begins, and where the class changes."""
+
+    def fit(clues: Clues, holds: Mask) -> Weights:
+        return fit_classes(clues, np.c_[~holds, holds], np.zeros(2, np.float32), stiffness=1)
+
     clues = np.vstack([words.joints.clues(allowed.argmax(axis=1)) for words, allowed, _ in lessons])
     valued = np.concatenate([~allowed[:, 0] for _, allowed, _ in lessons])
     begins = np.concatenate([begins for _, _, begins in lessons])[valued]
-    return fit_classes(clues[valued], np.c_[~begins, begins], np.zeros(2, np.float32), stiffness=1)
+    wording = np.vstack([words.joints.wording for words, _, _ in lessons])
+    changes = [np.diff(allowed.argmax(axis=1), prepend=-1) != 0 for _, allowed, _ in lessons]
+    return fit(clues[valued], begins), fit(wording, np.concatenate(changes))

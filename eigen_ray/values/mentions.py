@@ -7,7 +7,13 @@ from functools import cached_property
 from eigen_ray.document import Document
 from eigen_ray.layout import Layout
 from eigen_ray.schema import Kind
-from eigen_ray.values.conventions import (Conventions, conventions_of, learn_conventions, learn_marks, settle)
+from eigen_ray.values.conventions import (
+    Conventions,
+    conventions_of,
+    learn_conventions,
+    learn_marks,
+    settle,
+)
 from eigen_ray.values.kinds import FREE_KINDS, find, tidy
 from eigen_ray.values.match import Reading
 from eigen_ray.values.stretches import stretches_of

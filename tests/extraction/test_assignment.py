@@ -22,7 +22,12 @@ def assigned(document, chances, begins=None, **fields):
         for layout in document.layouts
     ]
     schema = Schema(name="x", fields=fields)
-    record = assign(document, options_from_words(document, scores, schema), RuleSet("", schema), {})
+    record = assign(
+        document,
+        options_from_words(document, scores, schema, schema.classes),
+        RuleSet("", schema),
+        {},
+    )
     return {name: record.values(name) for name in fields}
 
 

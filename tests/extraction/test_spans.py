@@ -1,6 +1,10 @@
-import numpy as np
+from itertools import product
 
-from eigen_ray.extraction.spans import every_span
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from eigen_ray.extraction.spans import along_chains, every_span
 from tests.support.pages import typed
 
 
@@ -20,3 +24,14 @@ def test_a_value_that_wraps_beside_another_keeps_its_own_lines():
 def test_without_word_of_beginnings_cells_stay_apart_but_prose_runs_on():
     page = "a b c d e f g h i\nj k\nl m    n"
     assert spans(page, page, None) == ["a b c d e f g h i j k", "l m", "n"]
+
+
+@given(st.lists(st.sampled_from([0, 0.5, 9]), max_size=5), st.integers(0, 9))
+def test_smoothing_equals_a_sum_over_every_tagging(bonds, seed):
+    bond = np.array([0, *bonds])
+    chances = np.random.default_rng(seed).dirichlet([1] * 3, len(bond))
+    words, expected = np.arange(len(bond)), np.zeros_like(chances)
+    for classes in product(range(3), repeat=len(bond)):
+        kept = np.diff(classes, prepend=-1) == 0
+        expected[words, classes] += np.prod(chances[words, classes] * (1 + bond * kept))
+    assert np.allclose(along_chains(chances, bond), expected / expected[0].sum())

@@ -86,3 +86,8 @@ def test_reach_agrees_with_comparing_every_pair(lines, first, extent, rng):
     beside = (left[:, None] < right[anchors] + margin) & (right[:, None] > left[anchors] - margin)
     expected = (beside & (first <= down) & (down <= first + extent)).any(axis=1)
     assert (in_reach(layout, anchors, first, first + extent, margin) == expected).all()
+
+
+def test_a_phrase_printed_as_one_word_does_not_take_in_the_value_after_it():
+    page = rule_page("SUBTOTAL  9,000\nSub Total  9,000")
+    assert page.phrase("sub total").texts == ["SUBTOTAL", "Sub", "Total"]

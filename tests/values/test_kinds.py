@@ -94,3 +94,12 @@ def test_the_document_settles_first_then_the_labels_then_the_locale(
     assert settled(ambiguous, learnt=conventions, locale=locale) == [second]
     assert settled(ambiguous, locale=locale) == [first]
     assert sorted(settled(ambiguous)) == sorted([first, second])
+
+
+@pytest.mark.parametrize(
+    ("page", "value"),
+    [("26.000\n50.000\n1.00 items", "26000"), ("26.000\n50.10\n1.00 items", "26.000")],
+)
+def test_one_stray_fraction_does_not_turn_thousands_into_decimals(page, value):
+    document = typed(page)
+    assert document.settle(document.mentions("amount")[0])[0].value == value

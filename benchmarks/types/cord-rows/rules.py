@@ -9,7 +9,9 @@ SUBTOTAL = ["subtotal", "sub total", "subttl", "net sales"]
 TAX = ["tax", "pajak", "pb1", "ppn", "vat", "p rest", "pjk", "pb 1"]
 TOTAL = ["total", "due", "tl", "ttl", "jumlah"]
 NOT_THE_TOTAL = r"(?i)item|qty|dis[ck]|change|kembali|cash|tunai|bayar|paid"
-NOT_A_DISH = r"(?i)^(food|beverages?|drinks?|others)\W*[\d.,]*$|\bdis[ck]|\bamount\b|^\W*[-+][A-Za-z]"
+NOT_A_DISH = (
+    r"(?i)^(food|beverages?|drinks?|others)\W*[\d.,]*$|\bdis[ck]|\bamount\b|^\W*[-+][A-Za-z]"
+)
 
 
 def prices(page: Page) -> Words:
