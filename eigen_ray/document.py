@@ -1,5 +1,6 @@
 """Documents as read: pages of words with boxes, and their Arrow form."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
@@ -70,6 +71,12 @@ class Document:
     source: str
     pages: tuple[Page, ...] = ()
     error: str | None = None
+
+    @property
+    def digest(self) -> str:
+        """Recognises the same words under any name and in any order, and reveals none."""
+        words = sorted(text for page in self.pages for text in page.texts)
+        return hashlib.sha256(repr(words).encode()).hexdigest()[:16]
 
 
 _PAGE = pa.struct(

@@ -1,8 +1,8 @@
 """What extraction gives back, as Python objects, JSON and Arrow."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import pyarrow as pa
@@ -40,6 +40,7 @@ class Record:
     error: str | None
     fields: dict[str, Value | list[Value] | None]
     tables: dict[str, list[dict[str, Value | None]]]
+    calibrated: bool = False
 
     @classmethod
     def of(
@@ -72,6 +73,23 @@ class Record:
             return [cell for row in self.tables[table] if (cell := row[column])]
         held = self.fields.get(name) or []
         return held if isinstance(held, list) else [held]
+
+    def map(self, change: Callable[[str, Value], Value]) -> Self:
+        """A copy with every value changed. `change` is also told its field or column."""
+
+        def changed(name: str, held: Any) -> Any:
+            return (
+                [change(name, v) for v in held]
+                if isinstance(held, list)
+                else held and change(name, held)
+            )
+
+        fields = {name: changed(name, held) for name, held in self.fields.items()}
+        tables = {
+            table: [{c: changed(f"{table}.{c}", cell) for c, cell in row.items()} for row in rows]
+            for table, rows in self.tables.items()
+        }
+        return replace(self, fields=fields, tables=tables)
 
     def to_dict(self) -> dict[str, Any]:
         return _plain(vars(self))
@@ -110,6 +128,7 @@ def record_schema(schema: Schema) -> pa.Schema:
         for name, columns in schema.tables.items()
     }
     columns = dict.fromkeys(("id", "source", "type", "status", "error"), pa.string())
+    columns["calibrated"] = pa.bool_()
     sections = {"fields": fields, "tables": tables}
     # Parquet cannot store a struct without members.
     return pa.schema(columns | {name: pa.struct(held) for name, held in sections.items() if held})
@@ -126,9 +145,8 @@ def records_from_arrow(table: pa.Table) -> Iterator[Record]:
             name: [{column: _value(cell) for column, cell in cells.items()} for cells in rows]
             for name, rows in row.get("tables", {}).items()
         }
-        yield Record(
-            row["id"], row["source"], row["type"], row["status"], row["error"], fields, tables
-        )
+        facts = {name: row[name] for name in ("id", "source", "type", "status", "error")}
+        yield Record(**facts, fields=fields, tables=tables, calibrated=bool(row.get("calibrated")))
 
 
 def _value(held: Any) -> Any:

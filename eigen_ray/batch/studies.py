@@ -85,7 +85,7 @@ class Assess(Study[Assessment]):
 
     def _failed(self, document: Document, error: DocumentError) -> Assessment:
         record = Record.of(document, self._schema, {}, str(error))
-        return Assessment(record, record)
+        return Assessment(record, record, record)
 
 
 def _answering(factory: Callable[[], Callable[..., Finding]]) -> Callable[..., list[Finding]]:

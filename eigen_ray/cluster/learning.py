@@ -93,6 +93,7 @@ def card_for(
         ocr=ocr,
         conventions=dict(corpus.conventions()),
         thresholds=corpus.thresholds(),
+        labelled=[voted.document.digest for voted, _ in (*corpus.labelled, *corpus.held_out)],
         training=settings.model_dump() | sizes | {"sources": origins},
     )
 

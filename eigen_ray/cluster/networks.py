@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from eigen_ray.batch.work import WorkFolder
 from eigen_ray.cluster.runner import Runner
+from eigen_ray.layout import Layout
 from eigen_ray.progress import Progress
 from eigen_ray.schema import Field
 from eigen_ray.training.corpus import Corpus
@@ -65,6 +66,14 @@ class Network:
                     kept.write(Path(draft, SHARED).read_bytes())
             start = load(kept.read())
         self._train_each([Stage([c], self.settings, start=start) for c in targets], work, folders)
+        if self.settings.trains_tagger:
+            from eigen_ray.training.quantising import add_quick_form
+
+            for corpus, folder in zip(targets, folders, strict=True):
+                _, unseen = corpus.split_pool(self.settings.seed)
+                add_quick_form(
+                    folder, [Layout(p) for voted in unseen for p in voted.document.pages]
+                )
         if kept:
             kept.delete()
 

@@ -3,14 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from operator import eq
 from typing import Any, Literal
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from eigen_ray.evaluation.coverage import Coverage
 from eigen_ray.labels.label import Label
 from eigen_ray.layout import runs
-from eigen_ray.record import Record
+from eigen_ray.record import Record, Value
 from eigen_ray.schema import Schema
 from eigen_ray.values import comparable
 
@@ -105,20 +107,15 @@ def score_records(
 def max_f1(
     guesses: Iterable[Record], labels: Mapping[str, Label], schema: Schema, metric: Metric
 ) -> dict[str, float]:
-    """The peak of each field's precision-recall curve. Runs have no confidence, so spans serve."""
+    """The peak of each field's precision-recall curve."""
     judged: dict[str, list[tuple[float, bool]]] = defaultdict(list)
     wanted: Counter[str] = Counter()
     for record in guesses:
-        compared = _compare(
-            labels[record.id], record, schema, "spans" if metric == "runs" else metric
-        )
-        for name, expected, extracted in (c for c in compared if c[0] in schema.fields):
+        label = labels[record.id]
+        for name, expected, _ in _compare(label, record, schema, _of_values(metric)):
             wanted[name] += len(expected)
-            left = Counter(expected)
-            ranked = zip(record.values(name), extracted, strict=True)
-            for value, key in sorted(ranked, key=lambda pair: -pair[0].confidence):
-                judged[name].append((value.confidence, left[key] > 0))
-                left[key] -= 1
+        for name, value, right in judge_values(record, label, schema, metric):
+            judged[name].append((value.confidence, right))
 
     def peak(name: str) -> float:
         confidence, right = np.array(sorted(judged[name], reverse=True)).reshape(-1, 2).T
@@ -127,6 +124,40 @@ def max_f1(
         return float(f1[np.diff(confidence, append=-1) < 0].max(initial=0))
 
     return {name: peak(name) for name in schema.fields if wanted[name]}
+
+
+def judge_values(
+    record: Record, label: Label, schema: Schema, metric: Metric
+) -> Iterator[tuple[str, Value, bool]]:
+    """Each value that the label can judge, with its field or column, and whether it is right."""
+    for name, expected, extracted in _compare(label, record, schema, _of_values(metric)):
+        if name in schema.fields:
+            left = Counter(expected)
+            ranked = zip(record.values(name), extracted, strict=True)
+            for value, key in sorted(ranked, key=lambda pair: -pair[0].confidence):
+                yield name, value, left[key] > 0
+                left[key] -= 1
+        else:
+            yield from _judge_cells(record, label, name.removeprefix("rows:"), expected, extracted)
+
+
+def _judge_cells(
+    record: Record, label: Label, table: str, expected: list[Any], extracted: list[Any]
+) -> Iterator[tuple[str, Value, bool]]:
+    """A cell is right if the labelled row most like its own has it."""
+    shared = np.array([[sum(map(eq, a, b)) for b in expected] for a in extracted], int)
+    pairs = linear_sum_assignment(shared.reshape(len(extracted), len(expected)), maximize=True)
+    partner = dict(zip(*pairs, strict=True))
+    for number, row in enumerate(record.tables[table]):
+        for at, (column, cell) in enumerate(row.items()):
+            if cell and all(column in given for given in label.tables[table]):
+                right = number in partner and expected[partner[number]][at] == extracted[number][at]
+                yield f"{table}.{column}", cell, right
+
+
+def _of_values(metric: Metric) -> Metric:
+    """A run is no one value, so spans serve."""
+    return "spans" if metric == "runs" else metric
 
 
 def _compare(label: Label, record: Record, schema: Schema, metric: Metric) -> Iterator[_Comparison]:

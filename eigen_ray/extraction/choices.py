@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from eigen_ray.extraction.consistency import FAILURE_COST, Choice
-from eigen_ray.extraction.options import LIKELY, Option
+from eigen_ray.extraction.options import LIKELY, LOW_CONFIDENCE, Option
 from eigen_ray.record import Value
 from eigen_ray.rules.checks import Check, as_python
 from eigen_ray.schema import Kind
@@ -61,7 +61,7 @@ def to_value(document: TypedDocument, option: Option, review: list[str]) -> Valu
     boxes = layout.page.boxes[words].astype(float)
     reading, *others = document.settle(mention)
     doubts = [f"ambiguous: could also be {other.value}" for other in others]
-    doubts += ["low confidence"] if option.confidence < LIKELY else option.doubts
+    doubts += [LOW_CONFIDENCE] if option.confidence < LIKELY else option.doubts
     return Value(
         value=reading.value,
         text=mention.text,

@@ -5,17 +5,18 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
 from eigen_ray.errors import EigenRayError, first_problem
+from eigen_ray.extraction.confidence import Calibration
 from eigen_ray.reading.ocr import OcrSettings
 from eigen_ray.rules.document_type import DocumentType
 from eigen_ray.schema import Schema
-from eigen_ray.storage import PathLike, replacing_folder
+from eigen_ray.storage import Location, PathLike, replacing_folder
+from eigen_ray.version import VERSION
 
 Method = Literal["auto", "clues", "rules", "vote", "cage", "supervised", "eigen", "scorer"]
 Part = Literal["clues", "scorer", "tagger"]
@@ -23,12 +24,17 @@ Part = Literal["clues", "scorer", "tagger"]
 FORMAT = 1
 CARD, AGGREGATOR, TAGGER = "model.json", "aggregator.safetensors", "tagger"
 SCORER, CLUES = "scorer.safetensors", "clues.safetensors"
+QUICK_TAGGER = f"{TAGGER}/int8.onnx"
 _RULES, _OCR = "rules.py", "ocr"
+CONTENTS = frozenset({CARD, AGGREGATOR, TAGGER, SCORER, CLUES, _RULES, _OCR})
 _PARTS = {"clues": CLUES, "scorer": SCORER, "tagger": TAGGER}
 
 
 class ModelCard(BaseModel):
-    """The contents of `model.json`. `weights` is a digest of the other files."""
+    """The contents of `model.json`.
+
+    `labelled` has a digest of each labelled document, and `weights` one of the other files.
+    """
 
     format: int = FORMAT
     type: Schema
@@ -38,7 +44,9 @@ class ModelCard(BaseModel):
     ocr: OcrSettings = OcrSettings()
     conventions: dict[str, str] = {}
     thresholds: dict[str, float] = {}
+    calibration: Calibration | None = None
     training: dict[str, Any] = {}
+    labelled: list[str] = []
     weights: str = ""
 
     @property
@@ -82,8 +90,13 @@ class Model:
     @property
     def fingerprint(self) -> str:
         """Changes with anything that could change a record."""
-        parts = [version("eigen-ray"), self.card.model_dump_json(), self.kind.rules.source]
+        parts = [VERSION, self.card.model_dump_json(), self.kind.rules.source]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    def amend(self, card: ModelCard) -> None:
+        """Replace `model.json` in one step, unless the model has changed since it was opened."""
+        self.check_unchanged()
+        Location.of(self.folder / CARD).write(card.model_dump_json(indent=2).encode())
 
     def check_unchanged(self) -> None:
         if self.card.weights and _read_card(self.folder / CARD).weights != self.card.weights:
@@ -105,7 +118,7 @@ def model_destination(out: PathLike) -> Path:
 
 def _check_replaceable(folder: Path) -> None:
     names = {path.name for path in folder.glob("*")} - {".DS_Store"}
-    is_model = CARD in names and names <= {CARD, AGGREGATOR, TAGGER, SCORER, CLUES, _RULES, _OCR}
+    is_model = CARD in names and names <= CONTENTS
     if folder.is_file() or (names and not is_model):
         raise EigenRayError(f"{folder} holds files that are not a model's. Choose another --out.")
 
@@ -121,16 +134,21 @@ def writing_model(folder: Path, kind: DocumentType, card: ModelCard) -> Iterator
             copy_weights(card.ocr.weights, draft / _OCR)
             card = card.model_copy(update={"ocr": OcrSettings(engine="doctr", weights=Path(_OCR))})
         (draft / _RULES).write_text(kind.rules.source, encoding="utf-8")
-        digest = hashlib.sha256()
-        for path in sorted(draft.rglob("*.safetensors")):
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+        for path in draft.rglob("*.safetensors"):
             path.chmod((draft / _RULES).stat().st_mode)  # safetensors ignores the umask.
         parts = [part for part, name in _PARTS.items() if (draft / name).exists()]
-        learnt = {"parts": parts, "weights": digest.hexdigest(), "rules": rule_names(kind)}
+        learnt = {"parts": parts, "weights": weights_digest(draft), "rules": rule_names(kind)}
         card = card.model_copy(update=learnt)
         (draft / CARD).write_text(card.model_dump_json(indent=2), encoding="utf-8")
         _check_replaceable(folder)  # Someone may have used the place during a long run.
+
+
+def weights_digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted((*folder.rglob("*.safetensors"), *folder.glob(QUICK_TAGGER))):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 def _read_card(path: Path) -> ModelCard:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,15 +13,19 @@ from eigen_ray.values import FREE_KINDS, Mention, Place, TypedDocument
 
 LIKELY = 0.5
 NEGLIGIBLE = 1e-4
+LOW_CONFIDENCE, UNFAMILIAR = "low confidence", "unlike the examples"
 _TEXT_OPTIONS = 3
 _FAINT = 0.1
 
 
 @dataclass(frozen=True)
 class Option:
+    """`parts` has the scores that went into `confidence`, by the part of the model."""
+
     mention: Mention
     confidence: float
     doubts: tuple[str, ...] = ()
+    parts: Mapping[str, float] = field(default_factory=dict)
 
 
 Options = dict[str, list[Option]]

@@ -2,35 +2,39 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from eigen_ray.document import Floats
+from eigen_ray.extraction.case import Case
 from eigen_ray.extraction.clue_model import ClueModel
 from eigen_ray.extraction.evidence import Evidence, Words, gather_evidence, word_columns
-from eigen_ray.extraction.model import AGGREGATOR, CLUES, SCORER, TAGGER, Model
+from eigen_ray.extraction.model import AGGREGATOR, CLUES, QUICK_TAGGER, SCORER, TAGGER, Model
 from eigen_ray.extraction.options import (
     NEGLIGIBLE,
+    UNFAMILIAR,
     Option,
     Options,
     WordScores,
     options_from_candidates,
     options_from_words,
 )
+from eigen_ray.graphs import may_have_gpu
 from eigen_ray.models.voting import majority_vote, trust_rules
-from eigen_ray.rules.ruleset import Votes
+from eigen_ray.rules.ruleset import RuleSet, Votes
 from eigen_ray.values import TypedDocument
 
 if TYPE_CHECKING:
+    from eigen_ray.models.quick_tagger import QuickTagger
     from eigen_ray.models.scorer import Scorer
     from eigen_ray.models.tagger import Tagger
 
-Proposer = Callable[[TypedDocument], Options]
+Proposer = Callable[[Case], Options]
 
 _SCORER_TRUST = 0.5
-_TAGGER_SHARE = 0.4
-_UNFAMILIAR = ("unlike the examples",)
+_TAGGER_SHARE = 0.45
 
 
 def load_proposer(model: Model) -> Proposer:
@@ -40,25 +44,59 @@ def load_proposer(model: Model) -> Proposer:
         return _Blend(model)
     if "scorer" in parts:
         scorer = _load_scorer(model)
-        return lambda typed: options_from_candidates(typed, scorer.predict(typed, schema), schema)
-    score = _tagging(_load_tagger(model)) if "tagger" in parts else _voting(model)
-    return lambda typed: options_from_words(typed, score(typed), schema, schema.classes)
+        return lambda case: options_from_candidates(
+            case.typed, scorer.predict(case.typed, schema), schema
+        )
+    if "tagger" in parts:
+        return lambda case: options_from_words(case.typed, case.tags, schema, schema.classes)
+    if model.card.method == "cage":
+        from safetensors.torch import load_file
+
+        from eigen_ray.models.aggregator import Aggregator
+
+        aggregator = Aggregator.from_state(load_file(model.folder / AGGREGATOR))
+        return partial(options_from_votes, combine=lambda votes, _: aggregator.predict(votes))
+    combine = majority_vote if model.card.method == "vote" else trust_rules
+    return partial(options_from_votes, combine=combine)
+
+
+def options_from_votes(
+    case: Case, combine: Callable[[Votes, RuleSet], Floats] = trust_rules
+) -> Options:
+    scores, schema = [WordScores(combine(v, case.rules)) for v in case.votes], case.rules.schema
+    return options_from_words(case.typed, scores, schema, schema.classes)
+
+
+def load_tagger(folder: Path) -> "Tagger | QuickTagger":
+    """The full tagger on a GPU; on a CPU, its quick form if the model has one."""
+    gpu = False
+    if may_have_gpu():
+        import torch
+
+        gpu = torch.cuda.is_available()
+    if (folder / QUICK_TAGGER).exists() and not gpu:
+        from eigen_ray.models.quick_tagger import QuickTagger
+
+        return QuickTagger(folder / QUICK_TAGGER)
+    from eigen_ray.models.tagger import Tagger
+
+    return Tagger.load(folder / TAGGER).to("cuda" if gpu else "cpu")
 
 
 class _Blend:
     """Clues and rules, joined by whichever networks training added."""
 
     def __init__(self, model: Model) -> None:
-        self._rules, self._schema = model.kind.rules, model.kind.schema
+        self._schema = model.kind.schema
         self._clues = ClueModel.load(model.folder / CLUES)
         self._scorer = _load_scorer(model) if "scorer" in model.card.parts else None
-        self._tag = _tagging(_load_tagger(model)) if "tagger" in model.card.parts else None
 
-    def __call__(self, document: TypedDocument) -> Options:
-        evidence = gather_evidence(document, self._rules.apply(document), self._rules)
+    def __call__(self, case: Case) -> Options:
+        document = case.typed
+        evidence = gather_evidence(document, case.votes, case.rules)
         options: Options = {name: [] for name in self._schema.classes}
         if evidence.words:
-            scores = self._word_scores(document, evidence.words)
+            scores = self._word_scores(case, evidence.words)
             many = (name for name, spec in self._schema.classes.items() if spec.many)
             options |= options_from_words(document, scores, self._schema, many)
         scored = self._scorer.predict(document, self._schema) if self._scorer else {}
@@ -73,44 +111,46 @@ class _Blend:
         contest, backing = evidence.contests[name], evidence.backing[name]
         ranker = self._clues.rankers[name]
         verdict = ranker.judge(contest, backing)
-        chances = verdict.chances
+        chances, parts = verdict.chances, {"clues": contest.by_value(verdict.own)}
         if scored is not None:
-            best = contest.best(np.append(scored, 1 - scored.max(initial=0)))
-            chances = chances * (best + 0.02) ** _SCORER_TRUST
+            parts["scorer"] = contest.best(np.append(scored, 1 - scored.max(initial=0)))
+            chances = chances * (parts["scorer"] + 0.02) ** _SCORER_TRUST
             chances /= chances.sum()
         ranked = np.argsort(-verdict.own, kind="stable")
         places = ranked[np.unique(contest.values[ranked], return_index=True)[1]]
         weak = verdict.strength < ranker.usual
         candidates = document.candidates(self._schema.fields[name].type)
         return [
-            Option(candidates[places[value]], float(chances[value]), _UNFAMILIAR * int(weak[value]))
+            Option(
+                candidates[places[value]],
+                float(chances[value]),
+                (UNFAMILIAR,) if weak[value] else (),
+                {part: float(scores[value]) for part, scores in parts.items()},
+            )
             for value in np.argsort(-chances[:-1], kind="stable")
             if chances[value] >= NEGLIGIBLE
         ]
 
-    def _word_scores(self, document: TypedDocument, words: Words) -> list[WordScores]:
+    def _word_scores(self, case: Case, words: Words) -> list[WordScores]:
         assert self._clues.words, "the schema has classes of many values"
         columns, chances = word_columns(self._schema), self._clues.words.chances(words)
         classes, begins = np.zeros((2, len(chances), self._schema.class_count))
-        if self._tag:
-            pages = self._tag(document)
+        if pages := case.tags:
             tagged = np.vstack([page.classes for page in pages])[:, columns]
             tagged[:, 0] = 1 - tagged[:, 1:].sum(axis=1)
-            chances += _TAGGER_SHARE * (tagged - chances)
+            chances = _geometric_mean(chances, tagged)
         classes[:, columns] = chances = self._clues.words.smoothed(words, chances)
         begins += self._clues.words.begins(words, chances)[:, None]
-        if self._tag:
+        if pages:
             begins += _TAGGER_SHARE * (np.vstack([np.asarray(p.begins) for p in pages]) - begins)
-        cuts = np.cumsum(list(map(len, document.layouts)))[:-1]
+        cuts = np.cumsum(list(map(len, case.typed.layouts)))[:-1]
         return list(map(WordScores, np.split(classes, cuts), np.split(begins, cuts)))
 
 
-def _load_tagger(model: Model) -> "Tagger":
-    import torch
-
-    from eigen_ray.models.tagger import Tagger
-
-    return Tagger.load(model.folder / TAGGER).to("cuda" if torch.cuda.is_available() else "cpu")
+def _geometric_mean(clues: Floats, tagger: Floats) -> Floats:
+    """Either may object to a class, though neither is sure enough to rule it out."""
+    mixed = (clues + 0.01) ** (1 - _TAGGER_SHARE) * (tagger + 0.01) ** _TAGGER_SHARE
+    return mixed / mixed.sum(axis=1, keepdims=True)
 
 
 def _load_scorer(model: Model) -> "Scorer":
@@ -118,23 +158,3 @@ def _load_scorer(model: Model) -> "Scorer":
 
     # It is too small to gain from a GPU: finding the candidates takes as long as scoring them.
     return Scorer.load(model.folder / SCORER)
-
-
-def _tagging(tagger: "Tagger") -> Callable[[TypedDocument], list[WordScores]]:
-    return lambda document: [WordScores(*tagger.predict(layout)) for layout in document.layouts]
-
-
-def _voting(model: Model) -> Callable[[TypedDocument], list[WordScores]]:
-    rules = model.kind.rules
-    combine: Callable[[Votes], Floats]
-    if model.card.method == "cage":
-        from safetensors.torch import load_file
-
-        from eigen_ray.models.aggregator import Aggregator
-
-        combine = Aggregator.from_state(load_file(model.folder / AGGREGATOR)).predict
-    else:
-        combine = partial(
-            majority_vote if model.card.method == "vote" else trust_rules, rules=rules
-        )
-    return lambda document: [WordScores(combine(votes)) for votes in rules.apply(document)]

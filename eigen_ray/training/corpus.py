@@ -19,6 +19,7 @@ from eigen_ray.models.surroundings import Surroundings
 from eigen_ray.rules.analysis import VoteTally
 from eigen_ray.rules.document_type import DocumentType
 from eigen_ray.rules.ruleset import Votes
+from eigen_ray.training.settings import UNSEEN
 from eigen_ray.values import Conventions, TypedDocument, conventions_of, learn_conventions
 
 log = logging.getLogger(__name__)
@@ -112,6 +113,12 @@ class Corpus:
         count = min(len(order) // 5, 50)
         self.held_out = [self.labelled[index] for index in order[:count]]
         self.labelled = [self.labelled[index] for index in order[count:]]
+
+    def split_pool(self, seed: int) -> tuple[list[VotedDocument], list[VotedDocument]]:
+        """In a seeded order: those that the tagger may learn from, and a few that it never sees."""
+        pool = [self.pool[n] for n in np.random.default_rng(seed).permutation(len(self.pool))]
+        kept = len(pool) - min(len(pool) // 4, UNSEEN)
+        return pool[:kept], pool[kept:]
 
     def fingerprint(self) -> str:
         """Changes with anything that training sees."""

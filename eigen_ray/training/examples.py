@@ -68,7 +68,7 @@ def examples_of(
         voted.document.pages, voted.votes, pages, allowed, strict=True
     ):
         layout = Layout(page)
-        words, windows = tagger.encode(layout)
+        words, windows = tagger.vocabulary.encode(layout)
         whole = Example(words, layout.line, votes, for_class, for_class | speaking, tags)
         yield from (whole[window.words] for window in windows)
 

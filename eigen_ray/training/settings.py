@@ -17,6 +17,9 @@ from eigen_ray.extraction.model import Method
 
 Transfer = Literal["scratch", "fine-tune", "multi-domain"]
 
+UNSEEN = 12
+"""Pool documents, at most a quarter of them, that are kept to check the quick tagger on."""
+
 
 class LossWeights(BaseModel):
     """The weights of the joint loss's four terms."""
@@ -88,7 +91,7 @@ class TrainingSettings(BaseModel):
     def pool_limit(self) -> int:
         """Unlabelled documents to read. By default, as many as the method has a use for."""
         if self.method == "supervised":
-            return 0
+            return 4 * UNSEEN
         usual = 400 if self.weighs_clues or self.trains_scorer else 5000
         return usual if self.pool_size is None else self.pool_size
 

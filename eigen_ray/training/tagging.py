@@ -43,9 +43,8 @@ class Domain(nn.Module):
             return [e for d, a in documents for e in examples_of(d, a, tagger, rules, covered)]
 
         labelled, self.held_out = examples(corpus.labelled), examples(corpus.held_out)
-        order = np.random.default_rng(settings.seed).permutation(len(corpus.pool))
-        wanted = order[: stage.steps * settings.batch if aggregator else 0]
-        pool = examples([(corpus.pool[index], None) for index in wanted])
+        wanted = corpus.split_pool(settings.seed)[0][: stage.steps * settings.batch]
+        pool = examples([(voted, None) for voted in wanted]) if aggregator else []
         self.taught = labelled + pool
         mask = tagger.tokenizer.mask_token_id
         self.batches = Batches(labelled, pool, settings.batch, settings.seed, mask)

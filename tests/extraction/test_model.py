@@ -31,7 +31,12 @@ def test_a_model_of_any_method_works_alone_in_another_place(shop, backbone, tmp_
     moved = train(shop, str(lent), method=method).rename(tmp_path / "moved")
     shutil.rmtree(lent)
     shutil.rmtree(shop.type)
-    assert {p.suffix for p in moved.rglob("*") if p.is_file()} <= {".json", ".safetensors", ".py"}
+    assert {p.suffix for p in moved.rglob("*") if p.is_file()} <= {
+        ".json",
+        ".safetensors",
+        ".onnx",
+        ".py",
+    }
     document, values = sale(100)
     record = eigen_ray.load(moved)(document)
     assert record.fields["date"].value == values["date"]

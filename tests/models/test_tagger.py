@@ -28,8 +28,8 @@ def test_each_architecture_tags_every_word_uses_boxes_and_survives_saving(tmp_pa
     folder = tiny_backbone(tmp_path / "backbone", architecture)
     tagger = Tagger(*load_backbone(str(folder)), class_count=3).eval()
     layout = Layout(typeset("\n".join(["total \u200b 12.00   due"] * 150)))
-    encoded, windows = tagger.encode(layout)
-    classes, begins = tagger.predict(layout)
+    encoded, windows = tagger.vocabulary.encode(layout)
+    ((classes, begins),) = tagger.predict([layout])
     assert len(windows) > 1
     assert classes.shape == begins.shape == (600, 3)
     np.testing.assert_allclose(classes.sum(axis=1), 1, atol=1e-5)
@@ -42,7 +42,7 @@ def test_each_architecture_tags_every_word_uses_boxes_and_survives_saving(tmp_pa
         assert not torch.equal(tagger.read_batch([moved]), alone)
 
     tagger.save(tmp_path / "saved")
-    np.testing.assert_array_equal(Tagger.load(tmp_path / "saved").predict(layout)[0], classes)
+    np.testing.assert_array_equal(Tagger.load(tmp_path / "saved").predict([layout])[0][0], classes)
 
 
 def test_a_backbone_without_its_vocabulary_is_refused(tmp_path):
