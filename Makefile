@@ -21,10 +21,10 @@ lint: .venv/.installed-dev
 
 # Tests that need one of these programs are skipped without it, except in CI.
 tools:
-	@if ! (command -v chromium && command -v strace && command -v ip) >/dev/null \
+	@if ! (command -v chromium && command -v strace && command -v ip && command -v nginx) >/dev/null \
 		&& [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
 		apt-get update -qq \
-		&& apt-get install -qq -y --no-install-recommends chromium iproute2 strace; \
+		&& apt-get install -qq -y --no-install-recommends chromium iproute2 nginx-light openssl strace; \
 	fi
 
 .venv/.installed: pyproject.toml constraints.txt

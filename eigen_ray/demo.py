@@ -4,12 +4,14 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from eigen_ray import api
+from eigen_ray.api import authoring, extracting, learning
+from eigen_ray.batch.listing import list_documents
 from eigen_ray.cluster.options import RunOptions
 from eigen_ray.cluster.runner import Runner
 from eigen_ray.errors import EigenRayError
 from eigen_ray.evaluation.metrics import Evaluation, score_records
 from eigen_ray.labels.files import read_labels
+from eigen_ray.reports.album import Album
 from eigen_ray.reports.overlays import overlay_page
 from eigen_ray.schema import Schema
 from eigen_ray.starters.samples import Split, sample
@@ -32,22 +34,28 @@ class Demo:
         options = replace(options, work=self.folder / "work")
         with Runner(options) as runner:
             runner.connect()
-            api.train(
+            learning.train(
                 kind,
                 self.folder / "train",
                 labels=self.folder / "train.jsonl",
                 out=model,
                 options=options,
             )
-            api.extract_to(model, unseen, self.folder / "records", overwrite=True, options=options)
-            by_rules = list(api.extract(kind, unseen, options=options))
-        records = sorted(api.load_records(self.folder / "records"), key=lambda record: record.id)
+            extracting.extract_to(
+                model, unseen, self.folder / "records", overwrite=True, options=options
+            )
+            by_rules = list(extracting.extract(kind, unseen, options=options))
+        records = sorted(
+            extracting.load_records(self.folder / "records"), key=lambda record: record.id
+        )
         score = score_records(records, labels, schema)
         caption = (
             f"Generated receipts that the model has not seen. It learnt from {self.labelled} "
             f"labelled and {self.unlabelled} unlabelled ones, and scores F1 {score.overall.f1:.2f}."
         )
-        self.page.write_text(overlay_page("eigen-ray demo", caption, records, schema), "utf-8")
+        with Album(list_documents(unseen).inputs, options.limits) as album:
+            page = overlay_page("eigen-ray demo", caption, records, schema, album)
+        self.page.write_text(page, "utf-8")
         return {"rules alone": score_records(by_rules, labels, schema), "trained model": score}
 
     @property
@@ -60,7 +68,7 @@ class Demo:
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / _MARKER).touch()
         if not (self.folder / "receipt").exists():
-            api.init(self.folder / "receipt", starter="receipt")
+            authoring.init(self.folder / "receipt", starter="receipt")
         self._write("train", "train", self.labelled + self.unlabelled, self.labelled)
         self._write("unseen", "test", self.unseen, self.unseen)
 

@@ -22,6 +22,13 @@ _START_SECONDS = 600
 _WATCH_SECONDS = 0.25
 _ATTEMPTS = 2  # A child may be killed for another's use of memory; a hang is not tried again.
 
+Stop = Callable[[], bool]
+"""Says when an answer is no longer wanted."""
+
+
+def never() -> bool:
+    return False
+
 
 class Isolated(Generic[Request, Part]):
     """Calls `factory()` once in a child, then sends requests to the function that it returns.
@@ -57,15 +64,15 @@ class Isolated(Generic[Request, Part]):
             ours.send(self._factory)
         return self._child
 
-    def __call__(self, request: Request, deadline: float) -> list[Part]:
+    def __call__(self, request: Request, deadline: float, stop: Stop = never) -> list[Part]:
         for _ in range(_ATTEMPTS):
             process, connection = self.start()
             try:
                 if not self._ready:
-                    self._receive(_START_SECONDS)
+                    self._receive(_START_SECONDS, never)
                     self._ready = True
                 connection.send((request, deadline))
-                return self._receive(deadline)
+                return self._receive(deadline, stop)
             except (EOFError, OSError, psutil.Error):
                 self.close()
         code = process.returncode
@@ -82,9 +89,9 @@ class Isolated(Generic[Request, Part]):
             process.wait()
             connection.close()
 
-    def _receive(self, seconds: float) -> list[Any]:
+    def _receive(self, seconds: float, stop: Stop) -> list[Any]:
         parts: list[Any] = []
-        while (message := self._next_message(seconds)) is not None:
+        while (message := self._next_message(seconds, stop)) is not None:
             if isinstance(message, EigenRayError):
                 if not self._ready:
                     self.close()
@@ -92,11 +99,13 @@ class Isolated(Generic[Request, Part]):
             parts.append(message)
         return parts
 
-    def _next_message(self, seconds: float) -> Any:
+    def _next_message(self, seconds: float, stop: Stop) -> Any:
         process, connection = self.start()
         end = time.monotonic() + seconds
-        while not connection.poll(min(seconds, _WATCH_SECONDS)):
-            if time.monotonic() > end:
+        while (stopped := stop()) or not connection.poll(min(seconds, _WATCH_SECONDS)):
+            if stopped:
+                failure = "abandoned", "nobody is waiting for it"
+            elif time.monotonic() > end:
                 failure = "timed out", f"no progress in {seconds:g} s; see --deadline"
             elif psutil.Process(process.pid).memory_info().rss > self._gigabytes * 1e9:
                 failure = "too large", f"over {self._gigabytes:g} GB of memory; raise --max-memory"

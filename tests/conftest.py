@@ -33,3 +33,23 @@ def shop(tmp_path):
     from tests.support.shop import Shop
 
     return Shop(tmp_path)
+
+
+@pytest.fixture
+def page():
+    """A tab in headless Chromium, which can reach nothing but loopback."""
+    from playwright.sync_api import sync_playwright
+
+    from tests.support.commands import program
+
+    resolver = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    arguments = ["--disable-background-networking", "--no-proxy-server", resolver]
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(
+            executable_path=program("chromium"), args=arguments
+        ).new_page()
+        complaints = []
+        tab.on("pageerror", complaints.append)
+        tab.on("console", lambda line: "Policy" in line.text and complaints.append(line.text))
+        yield tab
+        assert not complaints

@@ -1,6 +1,7 @@
 """One document waiting to be read, and the Arrow form of a list of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import hashlib
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,6 +31,16 @@ _SCHEMA = pa.schema(
     dict.fromkeys(_TEXT_COLUMNS, pa.string())
     | dict.fromkeys(("row", "offset", "length"), pa.int64())
 )
+
+
+def sample_inputs(
+    inputs: Sequence[Input], labelled: Container[str], others: int, seed: int
+) -> list[Input]:
+    """The labelled documents and a seeded sample of the rest; more would be read in vain."""
+    pool = [item.id for item in inputs if item.id not in labelled]
+    pool.sort(key=lambda id: hashlib.sha256(f"{seed} {id}".encode()).digest())
+    unused = set(pool[others:])
+    return [item for item in inputs if item.id not in unused]
 
 
 def inputs_to_arrow(inputs: Sequence[Input], known: Mapping[str, str]) -> pa.Table:

@@ -37,11 +37,11 @@ class Output:
         overwrite: bool,
     ) -> None:
         self._manifest, self._listing, self._overwrite = manifest, listing, overwrite
-        self._store, self._export = Store(out), None
+        self.store, self._export = Store(out), None
         if out.name.lower().endswith(SUFFIXES):
-            self._store = Store(work.location / "outputs" / str(out).replace("/", "%")[-200:])
+            self.store = Store(work.location / "outputs" / str(out).replace("/", "%")[-200:])
             ids = [item.id for item in listing.inputs]
-            self._export = Export(out, self._store, manifest, ids)
+            self._export = Export(out, self.store, manifest, ids)
 
     def update(self, work: Work, job: str, *, retry_failed: bool) -> Summary:
         """`job` starts the fingerprint of every row made with this run's model and settings."""
@@ -55,32 +55,32 @@ class Output:
             }
             summary = Summary(skipped=self._listing.skipped.copy())
             try:
-                self._store.append(_fresh(table, held, summary) for table in work(known))
+                self.store.append(_fresh(table, held, summary) for table in work(known))
             finally:
-                self._store.prune()
+                self.store.prune()
             if self._export:
                 self._check_ownership()  # Someone may have edited the file during a long run.
                 self._export.write()
         return summary
 
     def _check_ownership(self) -> None:
-        location = self._store.location
+        location = self.store.location
         if self._export and not self._overwrite:
             self._export.check()
-        elif not self._export and not self._store.exists() and self._holds_other_files():
+        elif not self._export and not self.store.exists() and self._holds_other_files():
             raise EigenRayError(
                 f"{location} exists, and is not an eigen-ray output. Choose another --out."
             )
 
     def _holds_other_files(self) -> bool:
-        location = self._store.location
+        location = self.store.location
         return location.info().is_file or location.is_occupied()
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
-        location = self._store.location
-        if not self._store.exists():
-            self._store.describe(self._manifest)
+        location = self.store.location
+        if not self.store.exists():
+            self.store.describe(self._manifest)
         if location.root is not None:  # Object stores have no locks.
             yield
             return
@@ -96,10 +96,10 @@ class Output:
 
     def _open(self, job: str) -> dict[str, Entry]:
         """Drop the rows that have no place after this run, and give the rest."""
-        held, inputs = self._store.index(), self._listing.inputs
+        held, inputs = self.store.index(), self._listing.inputs
         wanted, sources = {item.id for item in inputs}, {item.source for item in inputs}
         others = {id: entry for id, entry in held.items() if id not in wanted}
-        before = self._store.manifest()
+        before = self.store.manifest()
         if (before.holds, before.type) != (self._manifest.holds, self._manifest.type):
             if before.holds != self._manifest.holds or others:
                 self._refuse_to_lose(f"{before.holds} of another kind")
@@ -110,8 +110,8 @@ class Output:
             # A folder gathers the results of many runs: inputs may be moved away once done.
             unwanted = {id for id, entry in others.items() if entry.source in sources}
             self._guard({id: e for id, e in others.items() if id not in unwanted}, held, job)
-        self._store.prune(unwanted)
-        self._store.describe(self._manifest)
+        self.store.prune(unwanted)
+        self.store.describe(self._manifest)
         return {id: entry for id, entry in held.items() if id not in unwanted}
 
     def _guard(self, others: dict[str, Entry], held: dict[str, Entry], job: str) -> None:
@@ -124,14 +124,14 @@ class Output:
             log.warning(
                 "%s keeps %d earlier documents that are not among these inputs. "
                 "Pass --overwrite to drop them.",
-                self._store.location,
+                self.store.location,
                 len(others),
             )
 
     def _refuse_to_lose(self, what: str) -> None:
         if not (self._overwrite or self._export):
             raise EigenRayError(
-                f"{self._store.location} already holds {what}. "
+                f"{self.store.location} already holds {what}. "
                 "Choose another --out, or pass --overwrite to keep only this run's results."
             )
 

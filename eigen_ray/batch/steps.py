@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, ClassVar
@@ -17,7 +18,7 @@ from eigen_ray.document import Document, documents_from_arrow, documents_to_arro
 from eigen_ray.errors import DocumentError
 from eigen_ray.extraction.extractor import Extractor
 from eigen_ray.extraction.model import Model
-from eigen_ray.isolation import Isolated
+from eigen_ray.isolation import Isolated, Stop, never
 from eigen_ray.reading.limits import Limits
 from eigen_ray.reading.ocr import OcrSettings
 from eigen_ray.reading.reader import Reader, reading_fingerprint
@@ -113,25 +114,33 @@ class Extract(Step):
         self.child = Isolated(partial(_extracting, model), limits.memory)
 
     def __call__(self, table: pa.Table) -> pa.Table:
-        records = records_to_arrow(
-            list(map(self._extract, documents_from_arrow(table))), self._schema
-        )
+        records = records_to_arrow(self.records(list(documents_from_arrow(table))), self._schema)
         for name in BOOKKEEPING:
             records = records.append_column(name, table[name])
         return records
 
-    def _extract(self, document: Document) -> Record:
+    def records(self, documents: list[Document], stop: Stop = never) -> list[Record]:
+        """A tagger takes them together. If that fails, each has its turn, and only one fails."""
+        if self.uses_gpu and len(documents) > 1:
+            with suppress(DocumentError):
+                return self._extract(documents, stop)
+        return [self._alone(document, stop) for document in documents]
+
+    def _alone(self, document: Document, stop: Stop) -> Record:
         if not document.pages:
             return Record.of(document, self._schema, {}, document.error)
         try:
-            return self.child(document, self._deadline * len(document.pages))[0]
+            return self._extract([document], stop)[0]
         except DocumentError as error:
             return Record.of(document, self._schema, {}, str(error))
 
+    def _extract(self, documents: list[Document], stop: Stop) -> list[Record]:
+        pages = max(len(document.pages) for document in documents)
+        return self.child(documents, self._deadline * max(pages, 1), stop)
 
-def _extracting(model: Model) -> Callable[[Document], list[Record]]:
-    extractor = Extractor(model)
-    return lambda document: [extractor(document)]
+
+def _extracting(model: Model) -> Callable[[list[Document]], list[Record]]:
+    return Extractor(model).many
 
 
 @lru_cache(maxsize=2)

@@ -12,6 +12,7 @@ from eigen_ray.document import Document, documents_from_arrow
 from eigen_ray.errors import DocumentError
 from eigen_ray.evaluation.assessment import Assessment, assess
 from eigen_ray.evaluation.metrics import Metric
+from eigen_ray.extraction.explanation import Explanation, explain
 from eigen_ray.extraction.extractor import Extractor
 from eigen_ray.extraction.model import Model, Part
 from eigen_ray.isolation import Isolated
@@ -86,6 +87,21 @@ class Assess(Study[Assessment]):
     def _failed(self, document: Document, error: DocumentError) -> Assessment:
         record = Record.of(document, self._schema, {}, str(error))
         return Assessment(record, record, record)
+
+
+class Explain(Study[Explanation]):
+    title = "Explaining"
+
+    def __init__(self, model: Model, name: str, limits: Limits) -> None:
+        super().__init__(partial(_explaining, model, name), {}, limits)
+
+    def _failed(self, document: Document, error: DocumentError) -> Explanation:
+        raise error
+
+
+def _explaining(model: Model, name: str) -> Callable[..., Explanation]:
+    extractor = Extractor(model)
+    return lambda document, _: explain(extractor, document, name)
 
 
 def _answering(factory: Callable[[], Callable[..., Finding]]) -> Callable[..., list[Finding]]:

@@ -34,6 +34,9 @@ Overwrite = Annotated[
 RetryFailed = Annotated[
     bool, Option("--retry-failed", help="Try again the documents that failed on an earlier run.")
 ]
+Report = Annotated[
+    str | None, Option(metavar="FILE.html", help="Also write a report to open in a browser.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
 
 _LIMITS = Limits()

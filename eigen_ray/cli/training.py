@@ -1,12 +1,16 @@
-"""The options of the commands that train."""
+"""The commands that train."""
 
 import functools
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
+import eigen_ray
+from eigen_ray.cli import arguments as given
+from eigen_ray.cli.arguments import Shared, with_shared_options
+from eigen_ray.cli.display import finish
 from eigen_ray.extraction.model import Method
 from eigen_ray.training.settings import LossWeights, TrainingSettings, Transfer
 
@@ -63,3 +67,49 @@ class Training:
             chosen["backbone"] = str(Path(self.backbone).absolute())
         weights = LossWeights(**dict.fromkeys(self.without_loss or (), 0))
         return TrainingSettings(**chosen, weights=weights)
+
+
+@with_shared_options
+def train(
+    shared: Shared,
+    training: Training,
+    type: given.Type,
+    docs: given.Docs,
+    labels: Annotated[str, given.LABELS],
+    out: Annotated[Path, Option(metavar="MODEL", help="The model folder to write.")],
+) -> None:
+    """Learn a model. Documents without a label are the unlabelled pool."""
+    summary = eigen_ray.train(
+        type,
+        docs,
+        labels=labels,
+        out=out,
+        sources=training.source or (),
+        settings=training.settings,
+        workers=training.workers,
+        ocr=shared.ocr_settings,
+        options=shared.options,
+    )
+    finish(summary.errors, f"Wrote {out}. Documents: {summary}.")
+
+
+@with_shared_options
+def train_many(
+    shared: Shared,
+    training: Training,
+    targets: Annotated[
+        list[Path], Argument(metavar="TARGET.yaml...", help="Files like those of --source.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="Gets a model folder for each target.")],
+) -> None:
+    """Train one shared stage, then a model for each of several types, side by side."""
+    summary = eigen_ray.train_many(
+        targets,
+        out=out,
+        sources=training.source or (),
+        settings=training.settings,
+        workers=training.workers,
+        ocr=shared.ocr_settings,
+        options=shared.options,
+    )
+    finish(summary.errors, f"Wrote {len(targets)} models in {out}. Documents: {summary}.")

@@ -65,7 +65,7 @@ def run_on_ray(inputs: pa.Table, steps: Sequence[Step]) -> Iterator[pa.Table]:
 
 
 def _pipeline(inputs: pa.Table, steps: Sequence[Step]) -> Iterator[pa.Table]:
-    actors, gpus = cpu_actor_count(), gpu_count()
+    actors, gpus = cpu_actor_count(), gpu_count(alive=True)
     size = min(max(len(inputs) // (actors * _BLOCKS_PER_ACTOR), 1), _LARGEST_BLOCK)
     blocks = [inputs.slice(start, size) for start in range(0, len(inputs), size)]
     dataset = ray.data.from_arrow(blocks)
@@ -79,14 +79,17 @@ def _pipeline(inputs: pa.Table, steps: Sequence[Step]) -> Iterator[pa.Table]:
     for stage, count, cpus in ((on_cpu, actors, 1), (on_gpu, gpus, 0)):
         if stage:
             count = min(count, len(blocks))
+            # The pool grows from what is there now, and the autoscaler follows its demand.
+            first = min(count, max(cpu_actor_count(alive=True), 1)) if cpus else count
             dataset = dataset.map_batches(
                 StepActor,
                 fn_constructor_args=[stage],
-                compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=count, max_size=count),
+                compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=first, max_size=count),
                 batch_format="pyarrow",
                 batch_size=None if cpus else size,
                 num_cpus=cpus,
                 num_gpus=1 - cpus,
                 max_restarts=0,
+                scheduling_strategy="DEFAULT",  # Unlike SPREAD, it keeps off GPU nodes.
             )
     yield from dataset.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0)

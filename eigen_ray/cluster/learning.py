@@ -1,13 +1,12 @@
 """From labelled documents to model folders."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from eigen_ray.batch.inputs import Input
+from eigen_ray.batch.inputs import Input, sample_inputs
 from eigen_ray.batch.listing import Listing
 from eigen_ray.batch.steps import Read
 from eigen_ray.batch.studies import Vote
@@ -57,7 +56,8 @@ def learn(
         kind = pile.kind.without_rules() if settings.method == "supervised" else pile.kind
         if settings.learns_rules:
             kind = kind.with_rules(suggest(runner, pile, work, only_unruled=True))
-        inputs, own = _sampled(pile, settings), Summary(skipped=pile.listing.skipped.copy())
+        inputs = sample_inputs(pile.listing.inputs, pile.labels, settings.pool_limit, settings.seed)
+        own = Summary(skipped=pile.listing.skipped.copy())
         if unused := len(pile.listing.inputs) - len(inputs):
             own.skipped[
                 "unlabelled" if settings.method == "supervised" else "beyond --pool-size"
@@ -128,11 +128,3 @@ def votes(
                 report_missing(pile.labels[voted.document.id], voted.alignment)
             if not voted.document.error:
                 yield voted
-
-
-def _sampled(pile: Pile, settings: TrainingSettings) -> list[Input]:
-    """The labelled documents and a seeded sample of the rest; more would be read in vain."""
-    pool = [item.id for item in pile.listing.inputs if item.id not in pile.labels]
-    pool.sort(key=lambda id: hashlib.sha256(f"{settings.seed} {id}".encode()).digest())
-    unused = set(pool[settings.pool_limit :])
-    return [item for item in pile.listing.inputs if item.id not in unused]

@@ -26,8 +26,13 @@ def cluster_address(given: str | None) -> str | None:
 
 
 @contextmanager
-def ray_session(address: str | None = None, *, verbose: bool = False) -> Iterator[None]:
-    """Be connected to Ray. A connection that the caller has made already is used, and kept."""
+def ray_session(
+    address: str | None = None, *, verbose: bool = False, cpus: int | None = None
+) -> Iterator[None]:
+    """Be connected to Ray. A connection that the caller has made already is used, and kept.
+
+    `cpus` is how many a private Ray counts, if not the machine's own.
+    """
     silence_telemetry()
     import ray
 
@@ -45,6 +50,7 @@ def ray_session(address: str | None = None, *, verbose: bool = False) -> Iterato
                 with no_cloud_probe(folder) as home:
                     ray.init(
                         address="local",
+                        num_cpus=cpus,
                         include_dashboard=False,
                         runtime_env={"env_vars": workers | {"HOME": home}},
                         _temp_dir=str(folder),
@@ -119,7 +125,7 @@ def _configure_libraries(stack: ExitStack, verbose: bool) -> None:
     context.enable_progress_bars = verbose
     context.print_on_execution_start = verbose
     warnings.filterwarnings("ignore", message=".*ray_remote_args")
-    for name in () if verbose else ("ray.data", "ray.train"):
+    for name in () if verbose else ("ray.data", "ray.train", "ray.serve"):
         logger = logging.getLogger(name)
         stack.callback(logger.setLevel, logger.level)
         logger.setLevel(logging.CRITICAL)

@@ -43,7 +43,7 @@ def train_on_ray(
         trainer = ray.train.torch.TorchTrainer(
             _train,
             train_loop_config={"stage": ray.put(stage), "news": news},
-            torch_config=torch_config(meeting_place, gpu=workers.gpu),
+            torch_config=torch_config(meeting_place),
             scaling_config=ray.train.ScalingConfig(
                 num_workers=workers.count,
                 use_gpu=workers.gpu,

@@ -31,6 +31,7 @@ class Assessment:
     by_rules: Record
     coverage: dict[str, Coverage] = field(default_factory=dict)
     trials: list[Trial] = field(default_factory=list)
+    digest: str = ""
     trained_on: bool = False
 
 
@@ -55,6 +56,7 @@ def assess(extractor: Extractor, document: Document, label: Label, metric: Metri
             Trial(witness.signals(name, value), right)
             for name, value, right in judge_values(record, label, card.type, metric)
         ],
+        document.digest,
         document.digest in card.labelled,
     )
 

@@ -1,7 +1,7 @@
 """From the bytes of an image or a PDF to pages of words."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -56,11 +56,11 @@ class Reader:
         return layer if is_confirmed(layer, seen) else seen
 
 
-def page_pictures(data: bytes, limits: Limits) -> Iterator[Image.Image]:
-    """Each page as a viewer shows it, which is what boxes refer to."""
+def page_pictures(data: bytes, limits: Limits, numbers: Container[int]) -> Iterator[Image.Image]:
+    """Some pages, counted from 1, as a viewer shows them, which is what boxes refer to."""
     if _holds_pdf(data):
-        return (page.render(110) for page in pdf_pages(data, limits))
-    return image_pages(data, limits)
+        return (p.render(130) for n, p in enumerate(pdf_pages(data, limits), 1) if n in numbers)
+    return (image for n, image in enumerate(image_pages(data, limits), 1) if n in numbers)
 
 
 def _holds_pdf(data: bytes) -> bool:

@@ -31,10 +31,13 @@ class RuleStatistics:
 
 @dataclass(frozen=True)
 class RuleReport:
+    """`conflicts` has, for each pair of rules, the words on which they vote differently."""
+
     documents: int
     words: int
     rules: list[RuleStatistics]
     failed: dict[str, str]
+    conflicts: list[list[int]]
 
 
 class VoteTally:
@@ -98,4 +101,5 @@ class VoteTally:
             RuleStatistics(rule.name, rule.field, *row)
             for rule, row in zip(self._rules.rules, columns.tolist(), strict=True)
         ]
-        return RuleReport(self.documents, int(counts.sum()), statistics, failed)
+        pairs = (fired.T * counts) @ fired * (classes[:, None] != classes)
+        return RuleReport(self.documents, int(counts.sum()), statistics, failed, pairs.tolist())

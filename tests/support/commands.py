@@ -3,10 +3,13 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
 
+import httpx
+import psutil
 import pytest
 
 COMMAND = [sys.executable, "-m", "eigen_ray.cli"]
@@ -38,3 +41,22 @@ def wait_until(condition, seconds=180):
         assert time.monotonic() < end, "waited in vain"
         time.sleep(0.05)
     return result
+
+
+def processes_titled(title, parent=None):
+    """Among those that a process started, and this one by default."""
+    own = psutil.Process(parent).children(recursive=True)
+    titles = (p.as_dict(["cmdline"])["cmdline"] if p.is_running() else None for p in own)
+    return [p for p, words in zip(own, titles, strict=True) if title in " ".join(words or [])]
+
+
+def answers(url):
+    try:
+        return httpx.get(url, trust_env=False).status_code == 200
+    except httpx.TransportError:
+        return False
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]

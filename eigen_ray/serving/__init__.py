@@ -1,0 +1,1 @@
+"""The Ray Serve application. `settings` and `versions` do not import Ray."""
