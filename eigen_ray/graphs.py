@@ -2,14 +2,19 @@
 
 import os
 import shutil
+from pathlib import Path
 from typing import Any
+
+import psutil
 
 from eigen_ray.privacy import silence_telemetry
 
 
 def thread_count() -> int:
-    """This process's share of the cores, as Ray sets it; 0 is all of them."""
-    return int(os.environ.get("OMP_NUM_THREADS") or 0)
+    """This process's share of the cores: what Ray or the user set, or else all that it may use."""
+    allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(1024)
+    cores = min(len(allowed), psutil.cpu_count(logical=False) or 1)
+    return int(os.environ.get("OMP_NUM_THREADS") or 0) or cores
 
 
 def may_have_gpu() -> bool:
@@ -17,18 +22,24 @@ def may_have_gpu() -> bool:
     return bool(os.environ.get("CUDA_VISIBLE_DEVICES", "all") and shutil.which("nvidia-smi"))
 
 
-def open_graph(path: object, *, gpu: bool = False) -> Any:
-    """A session. `gpu` takes effect only with the onnxruntime-gpu package."""
-    silence_telemetry()
-    import onnxruntime
+def runs_on_gpu() -> bool:
+    """Whether there is a GPU, and the onnxruntime-gpu package to use it."""
+    return may_have_gpu() and "CUDAExecutionProvider" in _runtime().get_available_providers()
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = thread_count()
+
+def open_graph(graph: Path | bytes, *, threads: int | None = None, gpu: bool = False) -> Any:
+    options = _runtime().SessionOptions()
+    options.intra_op_num_threads = threads or thread_count()
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_mem_pattern = False  # Every input has a shape of its own.
     options.log_severity_level = 4
-    providers: list[Any] = ["CPUExecutionProvider"]
-    if gpu and "CUDAExecutionProvider" in onnxruntime.get_available_providers():
-        # The default searches for the best convolution anew for each shape.
-        providers.insert(0, ("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC"}))
-    return onnxruntime.InferenceSession(str(path), options, providers=providers)
+    # The default searches for the best convolution anew for each shape.
+    cuda = [("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC"})] * gpu
+    return _runtime().InferenceSession(graph, options, providers=[*cuda, "CPUExecutionProvider"])
+
+
+def _runtime() -> Any:
+    silence_telemetry()
+    import onnxruntime
+
+    return onnxruntime

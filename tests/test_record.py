@@ -22,6 +22,7 @@ def test_an_empty_record_lists_every_field_and_table():
         "type": "bill",
         "status": "ok",
         "error": None,
+        "calibrated": False,
         "fields": {"total": None, "note": []},
         "tables": {"items": []},
     }

@@ -21,6 +21,7 @@ from eigen_ray.rules.ruleset import FULL_SCORE, Votes
 _SCORE_MARGIN = 0.02
 _LARGEST_RHO = 3.0
 _UNOPPOSED = 0.51
+_LESSON_WEIGHT = 2
 
 
 @dataclass(frozen=True)
@@ -117,13 +118,29 @@ class Aggregator(nn.Module):
         posterior[:, 0] = 1 - posterior[:, 1:].sum(1)
         return posterior.cpu().numpy()
 
-    def fit(self, patterns: Votes, counts: Indices, *, guide_weight: float = 1.0) -> None:
-        """Minimise the guided negative log-likelihood of distinct rows of votes."""
-        votes = torch.tensor(patterns)
+    def fit(
+        self,
+        patterns: Votes,
+        counts: Indices,
+        lessons: tuple[Votes, Mask, Indices] | None = None,
+        *,
+        guide_weight: float = 1.0,
+    ) -> None:
+        """Minimise the guided negative log-likelihood of distinct rows of votes.
+
+        Alone, that takes two rules that share out a field for two classes, and settles conflicts
+        the wrong way. `lessons`, which are counted rows with their allowed classes, prevent it.
+        """
+        taught, allowed, seen = lessons or (patterns[:0], np.ones((0, 1), bool), counts[:0])
+        votes, barred = torch.tensor(np.vstack([patterns, taught])), ~torch.tensor(allowed)
         shares = torch.tensor(counts / np.sum(counts)).float()
+        lesson_shares = torch.tensor(_LESSON_WEIGHT * seen / max(seen.sum(), 1)).float()
         optimizer = torch.optim.Adam(self.parameters(), lr=0.05)
         for _ in range(400):
             optimizer.zero_grad()
-            (guide_weight * self.guide() - shares @ self(votes).logsumexp(1)).backward()
+            joint, labelled = self(votes).split([len(patterns), len(taught)])
+            right = labelled.log_softmax(1).masked_fill(barred, -1e4).logsumexp(1)
+            likelihood = shares @ joint.logsumexp(1) + lesson_shares @ right
+            (guide_weight * self.guide() - likelihood).backward()
             optimizer.step()
         optimizer.zero_grad()

@@ -16,7 +16,7 @@ from eigen_ray.reading.ocr import Engine, OcrSettings, read_page
 from eigen_ray.reading.pdf import PdfPage, is_pdf, pdf_pages
 from eigen_ray.reading.text_layer import is_confirmed, is_doubtful
 
-_REVISION = 1  # Raise this whenever the same file would be read differently.
+_REVISION = 2  # Raise this whenever the same file would be read differently.
 
 
 def reading_fingerprint(ocr: OcrSettings) -> str:

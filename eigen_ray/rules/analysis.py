@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigen_ray.document import Indices
+from eigen_ray.document import Indices, Mask
 from eigen_ray.labels.alignment import Alignment
 from eigen_ray.rules.ruleset import RuleSet, Votes
 
@@ -46,6 +46,7 @@ class VoteTally:
     def __init__(self, rules: RuleSet) -> None:
         self._rules = rules
         self._patterns: Counter[bytes] = Counter()
+        self._taught: Counter[bytes] = Counter()
         self.documents = 0
         self.reached = np.zeros(len(rules), int)
         self.right = np.zeros(len(rules), int)
@@ -58,13 +59,14 @@ class VoteTally:
         votes = np.vstack([np.zeros((0, len(self._rules)), np.uint8), *pages])
         self.documents += 1
         self.reached += votes.any(axis=0)
-        self._patterns.update(row.tobytes() for row in votes)
+        self._patterns.update(_rows(votes))
         if alignment is not None and len(votes):
-            self._judge(votes > 0, alignment)
+            self._judge(votes, alignment)
 
-    def _judge(self, fired: np.ndarray, alignment: Alignment) -> None:
-        classes = self._rules.classes
+    def _judge(self, votes: Votes, alignment: Alignment) -> None:
+        classes, fired = self._rules.classes, votes > 0
         possible = np.vstack(alignment.possible_classes())
+        self._taught.update(_rows(np.c_[votes, possible]))
         checkable = fired & alignment.known[classes]
         self.judged += checkable.sum(axis=0)
         self.right += (checkable & possible[:, classes]).sum(axis=0)
@@ -80,9 +82,12 @@ class VoteTally:
 
     def patterns(self) -> tuple[Votes, Indices]:
         """The distinct rows of votes, and how many words have each."""
-        rows = sorted(self._patterns)
-        votes = np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), len(self._rules))
-        return votes, np.array([self._patterns[row] for row in rows], int)
+        return _counted(self._patterns, len(self._rules))
+
+    def lessons(self) -> tuple[Votes, Mask, Indices]:
+        """The same for labelled words, each row with the classes that the label allows."""
+        rows, counts = _counted(self._taught, len(self._rules) + len(self.labelled))
+        return rows[:, : len(self._rules)], rows[:, len(self._rules) :] > 0, counts
 
     def report(self, failed: dict[str, str]) -> RuleReport:
         votes, counts = self.patterns()
@@ -103,3 +108,15 @@ class VoteTally:
         ]
         pairs = (fired.T * counts) @ fired * (classes[:, None] != classes)
         return RuleReport(self.documents, int(counts.sum()), statistics, failed, pairs.tolist())
+
+
+def _rows(array: Votes) -> list[bytes]:
+    if not array.size:
+        return [b""] * len(array)
+    return np.ascontiguousarray(array).view(f"V{array.shape[1]}").ravel().tolist()
+
+
+def _counted(rows: Counter[bytes], width: int) -> tuple[Votes, Indices]:
+    distinct = sorted(rows)
+    array = np.frombuffer(b"".join(distinct), np.uint8).reshape(len(distinct), width)
+    return array, np.array([rows[row] for row in distinct], int)

@@ -14,7 +14,7 @@ _DEFAULT_WEIGHT = 2
 def fit_aggregator(rules: RuleSet, tally: VoteTally, guide_weight: float = 1.0) -> Aggregator:
     aggregator = Aggregator(beliefs(rules, tally))
     if len(rules):
-        aggregator.fit(*tally.patterns(), guide_weight=guide_weight)
+        aggregator.fit(*tally.patterns(), tally.lessons(), guide_weight=guide_weight)
     return aggregator
 
 

@@ -100,3 +100,18 @@ def test_agreeing_rules_win_and_silence_is_no_field():
     model = aggregator(precision=0.9, prior=(0.88, 0.1, 0.01, 0.01))
     model.fit(patterns, np.array([8000, 1000, 100, 100, 800]))
     assert model.predict(patterns).argmax(axis=1).tolist() == [0, 1, 1, 2, 0]
+
+
+def test_labels_settle_a_conflict_between_rules_that_share_out_the_words():
+    """Two rules find prices, never the same one. A rule for counts fires on some prices too."""
+    classes = np.array([1, 1, 2])
+    patterns = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 0, 1]], np.uint8) * 100
+    counts, allowed = np.array([10, 60, 15, 15]), np.eye(3, dtype=bool)[[1, 1, 2, 1]]
+
+    def verdict(lessons):
+        model = aggregator(classes, prior=(0.02, 0.8, 0.18))
+        model.fit(patterns, counts, lessons)
+        return model.predict(patterns).argmax(axis=1).tolist()
+
+    assert verdict(None)[3] == 2
+    assert verdict((patterns, allowed, counts)) == [1, 1, 2, 1]

@@ -55,7 +55,7 @@ def test_ink_lies_inside_the_boxes_of_a_rotated_and_cropped_page(reader, rotatio
     if crop:
         document[0].set_cropbox(*crop)
     document.save(file)
-    (page,), (image,) = reader(file.getvalue()), page_pictures(file.getvalue(), Limits())
+    (page,), (image,) = reader(file.getvalue()), page_pictures(file.getvalue(), Limits(), [1])
     assert (list(page.texts), page.origin) == (WORDS, "text layer")
     assert ink_share(page, image) == 1
 

@@ -46,7 +46,7 @@ def test_the_labels_are_on_the_pages_and_the_rules_find_most_of_them(starter, tm
         [sample(starter, n, "test").words() for n in range(20)],
     )
     labels = {label.id: label for label in read_labels(file, schema)}
-    aligned = [align(labels[page.id], extractor.prepare(page), schema) for page in pages]
+    aligned = [align(labels[page.id], extractor.prepare([page])[0].typed, schema) for page in pages]
     assert sum(len(a.missing) for a in aligned) <= 0.02 * sum(len(a.targets) for a in aligned)
     evaluation = score_records(map(extractor, pages), labels, schema)
     assert not evaluation.errors

@@ -53,7 +53,7 @@ def name_without_a_price(page: Page) -> Words:
 
 @votes_for("menu_cnt", precision=0.9)
 def small_number(page: Page) -> Words:
-    return page.matching(r"(?i)x?[1-9]\d?([.,]0+)?x?|x") & items(page) - names(page)
+    return page.matching(r"(?i)x?[1-9]\d?([.,]00?)?x?|x") & items(page) - names(page)
 
 
 @votes_for("menu_price", precision=0.9)

@@ -8,7 +8,7 @@ from eigen_ray.rules import Page, Words, votes_for
 SUMS = r"(?i)t[o0]ta[l1i]|\b(subttl|tl|ttl|cash|tunai|due|tax|pajak|pb-?1|netto?|jumlah|bayar)\b"
 COUNTS = r"(?i)item|qty|\bpcs|quantity"
 MONEY = r"(?i)[-(@]*(rp\.?)?-?(\d+([.,-]\d{3})+([.,]\d\d?)?|\d{4,}|0([.,]00)?)[.,)]?|rp\.?|@"
-COUNT = r"(?i)x?[1-9]\d?([.,]0+)?x?|x"
+COUNT = r"(?i)x?[1-9]\d?([.,]00?)?x?|x"
 
 
 def sums(page: Page) -> Words:

@@ -4,20 +4,27 @@ They are run here directly. RapidOCR's own pipeline shrinks long receipts until 
 illegible, pads short lines to the width of long ones, and downloads a model that it misses.
 """
 
-import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
+from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
-import onnxruntime
 from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
 from eigen_ray.document import Floats
+from eigen_ray.graphs import open_graph, runs_on_gpu, thread_count
 from eigen_ray.layout import runs
 from eigen_ray.reading.ocr.engine import Pixels, Recognised
+from eigen_ray.reading.ocr.int8 import quantised
 
-_DETECTION_AREA = 1.2e6  # Pixels in which text is looked for first.
+_MODELS = Path(str(files("rapidocr"))) / "models"
+_SURVEY_AREA = 1.5e6  # Pixels in which letters are measured.
+_FEW_LETTERS = 100
+_LETTER_HEIGHT = 12  # Pixels, at which detection is no worse than at any greater size.
+_DETECTION_AREA = 1.2e6  # The most pixels in which text is looked for first.
 _NARROWEST = 640  # A long receipt keeps this width, whatever area that makes.
 _SMALLEST_LINE = 15  # Pixels; with lower lines, detection runs again on a larger image.
 _STRIP_AREA = 3e6  # Taller images are searched in strips, to bound memory.
@@ -31,18 +38,25 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 class PPOCR:
     def __init__(self) -> None:
-        self._detector = _session("PP-OCRv6_det_small.onnx")
-        self._recogniser = _session("PP-OCRv6_rec_small.onnx")
+        gpu, recogniser = runs_on_gpu(), _MODELS / "PP-OCRv6_rec_small.onnx"
+        cv2.setNumThreads(thread_count())
+        self._detector = open_graph(_MODELS / "PP-OCRv6_det_small.onnx", gpu=gpu)
+        # A line is too small to share among cores, and a batch of them would need padding.
+        self._recogniser = open_graph(
+            recogniser if gpu else quantised(recogniser), threads=1, gpu=gpu
+        )
+        self._threads = ThreadPoolExecutor(thread_count())
         alphabet = self._recogniser.get_modelmeta().custom_metadata_map["character"]
         self._characters = np.array(["", *alphabet.translate(_NARROW).splitlines(), " "])
         self._rupee = self._characters.tolist().index("₹")
         self._to_boxes = DBPostProcess(
-            thresh=0.3, box_thresh=0.5, max_candidates=100_000, unclip_ratio=1.6, use_dilation=True
+            thresh=0.3, box_thresh=0.5, max_candidates=100_000, unclip_ratio=2.0, use_dilation=False
         )
 
     def __call__(self, image: Pixels) -> Recognised:
-        image = np.ascontiguousarray(image[..., ::-1])
-        words = [word for line in self._find_lines(image) for word in self._read(image, line)]
+        image = cv2.cvtColor(image, cv2.COLOR_RGB2BGR).astype(np.uint8, copy=False)
+        lines = self._threads.map(lambda at: list(self._read(image, at)), self._find_lines(image))
+        words = [word for line in lines for word in line]
         return Recognised(
             [text for text, _, _ in words],
             np.array([corners for _, corners, _ in words]).reshape(-1, 4, 2),
@@ -54,6 +68,8 @@ class PPOCR:
         height, width = image.shape[:2]
         scale = max((_DETECTION_AREA / (height * width)) ** 0.5, _NARROWEST / min(height, width))
         scale = min(scale, 1.5)
+        if letter := _letter_height(image):
+            scale = np.clip(_LETTER_HEIGHT / letter, scale / 2.5, scale)
         lines = self._detect(image, scale)
         if len(lines):
             line_height = scale * np.median(np.linalg.norm(lines[:, 3] - lines[:, 0], axis=1))
@@ -106,17 +122,15 @@ class PPOCR:
                 yield "".join(characters[word]), corners, float(confidence[word].mean())
 
 
-def _session(name: str) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    # Ray sets this variable to an actor's share of the cores; onnxruntime ignores it.
-    threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
-    cv2.setNumThreads(threads or -1)
-    options.intra_op_num_threads = threads
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    options.enable_mem_pattern = False  # Every input has a shape of its own.
-    options.log_severity_level = 4
-    model = str(files("rapidocr") / "models" / name)
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+def _letter_height(image: Pixels) -> float:
+    """The median height of the marks that are shaped like letters, or 0 if there are few."""
+    scale = min((_SURVEY_AREA / (image.shape[0] * image.shape[1])) ** 0.5, 1)
+    width, height = (max(round(side * scale), 1) for side in image.shape[1::-1])
+    grey = _resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), width, height)
+    ink = cv2.adaptiveThreshold(grey, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 20)
+    widths, heights = cv2.connectedComponentsWithStats(ink)[2][1:, 2:4].T
+    letters = heights[(heights >= 5) & (widths < 3 * heights) & (heights < 6 * widths)]
+    return float(np.median(letters)) / scale if len(letters) >= _FEW_LETTERS else 0
 
 
 def _resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
@@ -125,6 +139,6 @@ def _resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(image, (width, height), interpolation=method)
 
 
-def _run(session: onnxruntime.InferenceSession, image: np.ndarray) -> np.ndarray:
+def _run(session: Any, image: np.ndarray) -> np.ndarray:
     batch = image.transpose(2, 0, 1)[None].astype(np.float32, order="C") / 127.5 - 1
     return session.run(None, {session.get_inputs()[0].name: batch})[0]
