@@ -19,13 +19,13 @@ def run_command(*arguments: object) -> tuple[str, int]:
                 output, _ = process.communicate(timeout=_INTERVAL)
                 break
             except subprocess.TimeoutExpired:
-                peak = max(peak, _memory(psutil.Process(process.pid)))
+                peak = max(peak, memory_of(psutil.Process(process.pid)))
     if process.returncode:
         sys.exit(f"eigen-ray {arguments[0]} ended with status {process.returncode}.")
     return output, peak
 
 
-def _memory(root: psutil.Process) -> int:
+def memory_of(root: psutil.Process) -> int:
     total = 0
     for process in (root, *root.children(recursive=True)):
         with suppress(psutil.Error):

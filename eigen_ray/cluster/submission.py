@@ -84,7 +84,9 @@ class Parcel(ExitStack):
         paths = {"inputs": self._inputs, "outputs": self._outputs}
         (self.folder / _PATHS).write_text(json.dumps(paths))
         check = ["python", "-m", "eigen_ray.cluster.visibility", _PATHS]
-        return f"{shlex.join(check)} && {shlex.join(['python', '-m', 'eigen_ray.cli', *arguments])}"
+        command = ["python", "-m", "eigen_ray.cli", *arguments]
+        # Nodes that share a disk each unpack the parcel anew, in place of the folder we are in.
+        return f'{shlex.join(check)} && cd "$PWD" && {shlex.join(command)}'
 
 
 def submit(
@@ -118,8 +120,9 @@ def _client(address: str) -> Any:
     os.environ["RAY_API_SERVER_ADDRESS"] = address
     from ray.job_submission import JobSubmissionClient
 
-    for name in ("ray.dashboard.modules.dashboard_sdk", "ray._private.runtime_env.packaging"):
-        logging.getLogger(name).setLevel(logging.ERROR)
+    for name in ("modules.dashboard_sdk", "modules.job.sdk"):
+        logging.getLogger(f"ray.dashboard.{name}").setLevel(logging.ERROR)
+    logging.getLogger("ray._private.runtime_env.packaging").setLevel(logging.ERROR)
     try:
         return JobSubmissionClient(address)
     except Exception as error:  # Ray raises several kinds, with no common base.

@@ -11,6 +11,7 @@ from typing import Any
 import ray
 import ray.train
 import ray.train.torch
+import torch
 from ray.util.queue import Queue
 from torch import nn
 
@@ -80,13 +81,15 @@ class _RayWorker(Worker):
     def __init__(self, news: Queue) -> None:
         context = ray.train.get_context()
         self.rank, self.count = context.get_world_rank(), context.get_world_size()
-        self.device = ray.train.torch.get_device()
+        # A node may declare a GPU that it lacks, as those of a trial cluster do.
+        usable = torch.cuda.is_available()
+        self.device = ray.train.torch.get_device() if usable else torch.device("cpu")
         self.stepped = lambda step: news.put(step) if self.rank == 0 else None
 
     def wrap(self, model: nn.Module) -> nn.Module:
         # A step leaves out other types' heads, and parts of a backbone such as its pooler.
         return ray.train.torch.prepare_model(
-            model, parallel_strategy_kwargs={"find_unused_parameters": True}
+            model, self.device, parallel_strategy_kwargs={"find_unused_parameters": True}
         )
 
     def restore(self, trainer: Trainer) -> None:

@@ -64,8 +64,9 @@ def _unseen(witnesses: Mapping[str, Witness | None]) -> list[str]:
 
 if __name__ == "__main__":
     try:
+        paths = json.loads(Path(sys.argv[1]).read_bytes())
         with ray_session():
-            expect_visible(**json.loads(Path(sys.argv[1]).read_bytes()))
+            expect_visible(**paths)
     except (EigenRayError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -74,6 +74,8 @@ class Aggregator(nn.Module):
             + fired @ logsigmoid(self.theta).T
             + (1 - fired) @ logsigmoid(-self.theta).T
         )
+        if not self.continuous.any():
+            return joint
         mean = torch.where(self.votes_for > 0, self.expected_score, 1 - self.expected_score)
         concentration = (_LARGEST_RHO * torch.tanh(self.rho / _LARGEST_RHO)).exp()
         a, b = mean * concentration, (1 - mean) * concentration
@@ -135,8 +137,8 @@ class Aggregator(nn.Module):
         votes, barred = torch.tensor(np.vstack([patterns, taught])), ~torch.tensor(allowed)
         shares = torch.tensor(counts / np.sum(counts)).float()
         lesson_shares = torch.tensor(_LESSON_WEIGHT * seen / max(seen.sum(), 1)).float()
-        optimizer = torch.optim.Adam(self.parameters(), lr=0.05)
-        for _ in range(400):
+        optimizer = torch.optim.Adam(self.parameters(), lr=0.15, fused=True)
+        for _ in range(150):
             optimizer.zero_grad()
             joint, labelled = self(votes).split([len(patterns), len(taught)])
             right = labelled.log_softmax(1).masked_fill(barred, -1e4).logsumexp(1)

@@ -59,7 +59,10 @@ class VoteTally:
         votes = np.vstack([np.zeros((0, len(self._rules)), np.uint8), *pages])
         self.documents += 1
         self.reached += votes.any(axis=0)
-        self._patterns.update(_rows(votes))
+        heard = votes[votes.any(axis=1)]  # Most words have no vote, and are counted at once.
+        self._patterns.update(_rows(heard))
+        if len(heard) < len(votes):
+            self._patterns[bytes(len(self._rules))] += len(votes) - len(heard)
         if alignment is not None and len(votes):
             self._judge(votes, alignment)
 
@@ -111,8 +114,8 @@ class VoteTally:
 
 
 def _rows(array: Votes) -> list[bytes]:
-    if not array.size:
-        return [b""] * len(array)
+    if not len(array):
+        return []
     return np.ascontiguousarray(array).view(f"V{array.shape[1]}").ravel().tolist()
 
 

@@ -1,0 +1,1 @@
+"""Each feature's speed through each interface, beside its peer in the same run."""
