@@ -2,7 +2,8 @@
 
 from bisect import bisect
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import itemgetter
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -25,12 +26,13 @@ class Layout:
         self.page = page
         boxes = _upright(page)
         # Sorting first makes ties, and so the result, independent of the order in the file.
-        sort = np.array(sorted(range(len(page)), key=lambda w: (*boxes[w], page.texts[w])), int)
+        keys = list(zip(boxes.tolist(), page.texts, strict=True))
+        sort = np.array(sorted(range(len(page)), key=keys.__getitem__), int)
         lines = _lines(boxes[sort], _cells(boxes[sort]))
         cells = [cell for line in lines for cell in line]
 
         self.order: Indices = sort[[word for cell in cells for word in cell]]
-        self.texts = [" ".join(page.texts[word].split()) for word in self.order]
+        self.texts = [" ".join(page.texts[word].split()) for word in self.order.tolist()]
         self.cell: Indices = np.repeat(np.arange(len(cells)), [len(cell) for cell in cells])
         self.line: Indices = np.repeat(np.arange(len(lines)), [len(ln) for ln in lines])[self.cell]
         self.line_count = len(lines)
@@ -135,25 +137,23 @@ def _cells(boxes: Floats) -> list[list[int]]:
 
 def _lines(boxes: Floats, cells: list[list[int]]) -> list[list[list[int]]]:
     """Sweep down the page, gathering the cells that stand side by side."""
-    left, top, right, bottom = boxes.T.tolist()
-
-    def middle(cell: list[int]) -> float:
-        return sum(top[word] + bottom[word] for word in cell) / (2 * len(cell))
-
-    def height(cell: list[int]) -> float:
-        return sum(bottom[word] - top[word] for word in cell) / len(cell)
+    left, top, right, bottom = boxes.T
+    words, sizes = np.array(list(chain(*cells)), int), np.array(list(map(len, cells)), int)
+    owner = np.repeat(np.arange(len(cells)), sizes)
+    middles = (np.bincount(owner, (top + bottom)[words]) / (2 * sizes)).tolist()
+    heights = (np.bincount(owner, (bottom - top)[words]) / sizes).tolist()
+    left, right = left.tolist(), right.tolist()
 
     lines: list[list[list[int]]] = []
     level = reach = -np.inf
-    for cell in sorted(cells, key=middle):
-        size = height(cell)
-        if middle(cell) - level < 0.3 * (reach + size):
+    for middle, size, cell in sorted(zip(middles, heights, cells, strict=True), key=itemgetter(0)):
+        if middle - level < 0.3 * (reach + size):
             line = lines[-1]
-            place = bisect(line, cell[0], key=lambda other: other[0])
+            place = bisect(line, cell[0], key=itemgetter(0))
             trio = [*line[max(place - 1, 0) : place], cell, *line[place : place + 1]]
             if all(right[a[-1]] - left[b[0]] < size for a, b in pairwise(trio)):
                 line.insert(place, cell)
                 continue
         lines.append([cell])
-        level, reach = middle(cell), size
+        level, reach = middle, size
     return lines

@@ -40,13 +40,11 @@ def page():
     """A tab in headless Chromium, which can reach nothing but loopback."""
     from playwright.sync_api import sync_playwright
 
-    from tests.support.commands import program
+    from tests.support.commands import OFFLINE_BROWSER, program
 
-    resolver = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    arguments = ["--disable-background-networking", "--no-proxy-server", resolver]
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(
-            executable_path=program("chromium"), args=arguments
+            executable_path=program("chromium"), args=OFFLINE_BROWSER
         ).new_page()
         complaints = []
         tab.on("pageerror", complaints.append)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import repeat
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -32,19 +33,23 @@ class PdfPage:
         return self._page.render(scale=scale).to_pil().convert("RGB")
 
     def has_pictures(self) -> bool:
-        return any(self._page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+        # A form may hold some. Wrapping each object to look inside would cost as much as a render.
+        page = self._page.raw
+        objects = (raw.FPDFPage_GetObject(page, n) for n in range(raw.FPDFPage_CountObjects(page)))
+        kinds = map(raw.FPDFPageObj_GetType, objects)
+        return not {raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM}.isdisjoint(kinds)
 
     def text_layer(self) -> Page:
         with closing(self._page.get_textpage()) as text:
             count = text.count_chars()
             # No real page averages fifty characters a word.
             self._limits.check("words", count // 50)
-            codes = [raw.FPDFText_GetUnicode(text, index) for index in range(count)]
+            codes = map(raw.FPDFText_GetUnicode, repeat(text.raw), range(count))
             characters = [_LINE_END_HYPHENS.get(c) or chr(min(c, 0x10FFFF)) for c in codes]
             boxes = self._as_shown(_character_boxes(text, count))
             words = _words(characters, boxes, (self.width, self.height))
             angles = [raw.FPDFText_GetCharAngle(text, word.start) for word in words]
-        corners = [np.r_[boxes[w, :2].min(axis=0), boxes[w, 2:].max(axis=0)] for w in words]
+        corners = _enclosing(boxes, words)
         texts = [_joined(characters[word.start : word.stop]) for word in words]
         degrees = (np.degrees(angles).round().astype(int) + self._page.get_rotation()) % 360
         angle = float(np.bincount(degrees, minlength=1).argmax())
@@ -85,8 +90,9 @@ def pdf_pages(data: bytes, limits: Limits) -> Iterator[PdfPage]:
 
 def _character_boxes(text: pdfium.PdfTextPage, count: int) -> Floats:
     rectangles = (raw.FS_RECTF * count)()
+    handle = text.raw
     for index, rectangle in enumerate(rectangles):
-        raw.FPDFText_GetLooseCharBox(text, index, rectangle)
+        raw.FPDFText_GetLooseCharBox(handle, index, rectangle)
     return np.nan_to_num(np.frombuffer(rectangles, np.float32).reshape(-1, 4).astype(float))
 
 
@@ -94,12 +100,19 @@ def _words(characters: list[str], boxes: Floats, size: tuple[float, float]) -> l
     """Runs of characters with no space or gap between them, leaving out those cropped away."""
     centres = (boxes[:, :2] + boxes[:, 2:]) / 2
     shown = ((centres >= 0) & (centres <= size)).all(axis=1)
-    shown &= np.array([not character.isspace() for character in characters], bool)
+    shown &= ~np.array(list(map(str.isspace, characters)), bool)
     gap = np.maximum(boxes[1:, :2] - boxes[:-1, 2:], boxes[:-1, :2] - boxes[1:, 2:]).max(axis=1)
     extent = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
     apart = np.r_[False, gap > _WORD_GAP * np.maximum(extent[1:], extent[:-1])][: len(shown)]
     groups = np.cumsum(apart | np.diff(shown, prepend=False))
     return [word for word in runs(groups) if shown[word.start]]
+
+
+def _enclosing(boxes: Floats, words: list[range]) -> Floats:
+    edges = np.array([(word.start, word.stop) for word in words], int).ravel()
+    padded = np.pad(boxes, ((0, 1), (0, 0)))
+    low, high = np.minimum.reduceat(padded[:, :2], edges), np.maximum.reduceat(padded[:, 2:], edges)
+    return np.hstack([low, high])[::2]
 
 
 def _joined(characters: list[str]) -> str:

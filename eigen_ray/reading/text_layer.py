@@ -30,7 +30,13 @@ def reads_like_language(text: str) -> bool:
     (True, False)
     """
     plain = unicodedata.normalize("NFKD", text.casefold())
-    counts = Counter(c for c in plain if not c.isspace() and not unicodedata.combining(c))
+    counts = Counter(
+        {
+            c: n
+            for c, n in Counter(plain).items()
+            if not c.isspace() and not unicodedata.combining(c)
+        }
+    )
     broken = sum(n for c, n in counts.items() if unicodedata.category(c)[0] == "C" or c == "\ufffd")
     letters = sum(n for c, n in counts.items() if c.isalpha())
     # These make up two thirds of European text, and a third of scrambled letters.

@@ -74,9 +74,11 @@ class TypedDocument:
             return self.mentions(kind)
         if kind not in self._candidates:
             codes = self.mentions("identifier") if kind != "address" else []
-            free = [self.free_text(place, kind) for place in self._stretches]
             if kind == "identifier":
-                free = list(filter(self._could_identify, free))
+                short = filter(self._is_short, self._stretches)
+                free = list(filter(_could_identify, (self.free_text(p, kind) for p in short)))
+            else:
+                free = [self.free_text(place, kind) for place in self._stretches]
             taken = {(code.place.page, code.place.words, code.readings[0].value) for code in codes}
             places = {code.place for code in codes}
             self._candidates[kind] = codes + [
@@ -91,7 +93,7 @@ class TypedDocument:
     def free_text(self, place: Place, kind: Kind) -> Mention:
         """Any words, as a value of a type that any words can have."""
         texts = self.layouts[place.page].texts
-        text = " ".join(filter(None, (texts[word] for word in place.words)))
+        text = " ".join(filter(None, map(texts.__getitem__, place.words)))
         return Mention(place, text, (Reading(tidy(kind, text)),))
 
     def lines_of(self, place: Place) -> range:
@@ -103,13 +105,9 @@ class TypedDocument:
         boxes = self.layouts[place.page].boxes[list(place.words)]
         return [*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)]
 
-    def _could_identify(self, mention: Mention) -> bool:
-        page, words = mention.place.page, mention.place.words
-        cell = self.layouts[page].cell
-        short = len(words) <= _LONGEST_IDENTIFIER and cell[words[0]] == cell[words[-1]]
-        if not short or not (mention.text.isupper() or any(map(str.isdigit, mention.text))):
-            return False
-        return not _DATE_OR_PRICE.search(mention.text)
+    def _is_short(self, place: Place) -> bool:
+        words, cell = place.words, self.layouts[place.page].cell
+        return len(words) <= _LONGEST_IDENTIFIER and cell[words[0]] == cell[words[-1]]
 
     @cached_property
     def _stretches(self) -> list[Place]:
@@ -130,3 +128,8 @@ class TypedDocument:
         # A code such as 45-01-02 is too weak a sign that years come first.
         own = {key: held for key, held in self.conventions.items() if key != "short_year"}
         return settle(mention.readings, self._fallback | own)
+
+
+def _could_identify(mention: Mention) -> bool:
+    is_code = mention.text.isupper() or any(map(str.isdigit, mention.text))
+    return is_code and not _DATE_OR_PRICE.search(mention.text)

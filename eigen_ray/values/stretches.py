@@ -26,7 +26,7 @@ def stretches_of(layout: Layout) -> list[Stretch]:
         *_blocks(layout, cells, worded),
     ]
     # Figures alone are text only as a whole cell; their parts would swamp a page of tables.
-    kept = [*map(tuple, cells), *(words for words in others if any(worded[w] for w in words))]
+    kept = [*map(tuple, cells), *(words for words in others if any(map(worded.__getitem__, words)))]
     return sorted(set(kept))
 
 

@@ -13,6 +13,11 @@ import psutil
 import pytest
 
 COMMAND = [sys.executable, "-m", "eigen_ray.cli"]
+OFFLINE_BROWSER = [
+    "--disable-background-networking",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 def run(*arguments, status=0, **options):
