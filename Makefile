@@ -21,10 +21,10 @@ lint: .venv/.installed-dev
 
 # Tests that need one of these programs are skipped without it, except in CI.
 tools:
-	@if ! (command -v chromium && command -v strace && command -v ip && command -v nginx) >/dev/null \
+	@if ! (for tool in chromium curl ip nginx strace; do command -v $$tool || exit 1; done) >/dev/null \
 		&& [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
 		apt-get update -qq \
-		&& apt-get install -qq -y --no-install-recommends chromium iproute2 nginx-light openssl strace; \
+		&& apt-get install -qq -y --no-install-recommends chromium curl iproute2 nginx-light openssl strace; \
 	fi
 
 .venv/.installed: pyproject.toml constraints.txt

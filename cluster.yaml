@@ -44,6 +44,7 @@ file_mounts:
   ~/eigen-ray/pyproject.toml: ./pyproject.toml
   ~/eigen-ray/constraints.txt: ./constraints.txt
   ~/eigen-ray/README.md: ./README.md
+  ~/eigen-ray/LICENSE: ./LICENSE
 
 # Every list of commands is given, since the provider's own would install a nightly Ray and open
 # the dashboard to the network.

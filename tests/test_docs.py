@@ -71,3 +71,17 @@ def test_the_source_file(tmp_path):
         tmp_path / "scans",
         tmp_path / "more/*.pdf",
     ]
+
+
+def test_every_link_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+        return {re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings}
+
+    links = [
+        (page.parent / path if path else page, anchor)
+        for page in (*DOCS.glob("*.md"), *DOCS.parent.glob("*.md"))
+        for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
+    ]
+    assert len(links) > 40
+    assert [(p, a) for p, a in links if not p.exists() or (a and a not in anchors(p))] == []
