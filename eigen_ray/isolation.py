@@ -47,14 +47,10 @@ class Isolated(Generic[Request, Part]):
     def start(self) -> tuple["subprocess.Popen[bytes]", Connection]:
         if self._child is None:
             ours, theirs = Pipe()
+            program = f"from {__name__} import serve; serve({theirs.fileno()})"
             with theirs:
                 process = subprocess.Popen(
-                    [
-                        sys.executable,
-                        "-P",
-                        "-c",
-                        f"from {__name__} import serve; serve({theirs.fileno()})",
-                    ],
+                    [sys.executable, "-P", "-c", program],
                     pass_fds=[theirs.fileno()],
                     env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
                     stdin=subprocess.DEVNULL,

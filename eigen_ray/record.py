@@ -78,11 +78,9 @@ class Record:
         """A copy with every value changed. `change` is also told its field or column."""
 
         def changed(name: str, held: Any) -> Any:
-            return (
-                [change(name, v) for v in held]
-                if isinstance(held, list)
-                else held and change(name, held)
-            )
+            if isinstance(held, list):
+                return [change(name, value) for value in held]
+            return held and change(name, held)
 
         fields = {name: changed(name, held) for name, held in self.fields.items()}
         tables = {

@@ -67,11 +67,8 @@ def extract(
 ) -> Iterator[Record]:
     """Give each input's record, in order, and count them in `summary` if one is passed."""
     with Runner(options) as runner:
-        opened, listing, summary = (
-            open_model(model),
-            list_documents(documents),
-            summary or Summary(),
-        )
+        opened, listing = open_model(model), list_documents(documents)
+        summary = summary or Summary()
         summary.skipped += listing.skipped
         page = report_destination(report) if report else None
         first: list[Record] = []

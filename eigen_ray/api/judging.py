@@ -104,11 +104,7 @@ def explain(
 ) -> Explanation:
     """The candidates, votes, scores and checks behind a field. `id` picks one of many documents."""
     with Runner(options) as runner:
-        opened, listing, limits = (
-            open_model(model),
-            list_documents(documents),
-            runner.options.limits,
-        )
+        opened, listing = open_model(model), list_documents(documents)
         if field not in opened.kind.schema.classes:
             choices = ", ".join(opened.kind.schema.classes)
             raise EigenRayError(f"No field {field!r}. Choose from {choices}.")
@@ -118,6 +114,7 @@ def explain(
                 f"Explain takes one document, and {len(inputs)} fit. "
                 f"Give --id one like {listing.inputs[0].id!r}."
             )
+        limits = runner.options.limits
         step = Explain(opened, field, limits)
         (table,) = runner.run(inputs, [Read(ocr or opened.ocr, limits, runner.work_folder()), step])
         return next(step.unpack(table))

@@ -37,11 +37,8 @@ def pick(
 ) -> list[str]:
     """The ids of the documents to label next, best first, out of a sample of `pool_size`."""
     with Runner(options) as runner:
-        opened, listing, summary = (
-            open_model(model),
-            list_documents(documents),
-            summary or Summary(),
-        )
+        opened, listing = open_model(model), list_documents(documents)
+        summary = summary or Summary()
         known = labels_for(labels, opened.kind.schema, listing) if labels else {}
         limits, seen = runner.options.limits, set(opened.card.labelled)
         step = picking.Profiling(opened, limits)

@@ -14,12 +14,8 @@ from eigen_ray.rules.analysis import RuleReport
 def show_evaluation(evaluation: Evaluation, title: str = "") -> None:
     def row(name: str, score: Score, peak: float | None) -> list[str]:
         shares = f"{score.f1:.4f}", f"{score.precision:.3f}", f"{score.recall:.3f}"
-        return [
-            name,
-            *shares,
-            *map(str, vars(score).values()),
-            "" if peak is None else f"{peak:.4f}",
-        ]
+        counts = map(str, vars(score).values())
+        return [name, *shares, *counts, "" if peak is None else f"{peak:.4f}"]
 
     peaks = evaluation.max_f1
     rows = [row(name, score, peaks.get(name)) for name, score in evaluation.by_name.items()]

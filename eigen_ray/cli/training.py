@@ -31,9 +31,7 @@ class Training:
     workers: Annotated[
         int | None, Option(min=1, help="Ray Train workers.", show_default="one a GPU, or one")
     ] = None
-    steps: Annotated[int | None, _tuning(help="Updates.", show_default="by method and labels")] = (
-        None
-    )
+    steps: Annotated[int | None, _tuning(help="Updates.", show_default="by method")] = None
     shared_steps: Annotated[
         int | None, _tuning(help="Updates in the stage with sources.", show_default="as --steps")
     ] = None

@@ -59,9 +59,8 @@ def learn(
         inputs = sample_inputs(pile.listing.inputs, pile.labels, settings.pool_limit, settings.seed)
         own = Summary(skipped=pile.listing.skipped.copy())
         if unused := len(pile.listing.inputs) - len(inputs):
-            own.skipped[
-                "unlabelled" if settings.method == "supervised" else "beyond --pool-size"
-            ] = unused
+            reason = "unlabelled" if settings.method == "supervised" else "beyond --pool-size"
+            own.skipped[reason] = unused
         voting = Vote(kind, pile.labels, runner.options.limits, parts)
         corpus = Corpus(kind, votes(runner, pile, inputs, voting, work, own))
         summary.add(own, f"{kind.schema.name}: " if len(targets) + len(sources) > 1 else "")
@@ -71,13 +70,12 @@ def learn(
 
     corpora, teachers = list(map(gather, targets.values())), list(map(gather, sources))
     with ExitStack() as stack:
-        drafts = [
-            stack.enter_context(writing_model(folder, kept, card))
-            for (folder, pile), corpus in zip(targets.items(), corpora, strict=True)
+        drafts = []
+        for (folder, pile), corpus in zip(targets.items(), corpora, strict=True):
             # `supervised` uses no rule, but its model still runs the checks.
-            for kept in [corpus.kind if settings.learns_rules else pile.kind]
-            for card in [card_for(corpus, teachers, settings, pile.ocr)]
-        ]
+            kind = corpus.kind if settings.learns_rules else pile.kind
+            card = card_for(corpus, teachers, settings, pile.ocr)
+            drafts.append(stack.enter_context(writing_model(folder, kind, card)))
         fitter.fit(corpora, teachers, work, drafts)
     return summary
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
-from eigen_ray.extraction.options import Option, Options
+from eigen_ray.extraction.options import LIKELY, Option, Options
 from eigen_ray.schema import Field
 from eigen_ray.values import Place, TypedDocument
 
@@ -46,7 +46,9 @@ def gather_rows(document: TypedDocument, cells: Options, columns: Mapping[str, F
         rows = _mark_rows(document, page, [cell for cell in found if cell[0] in marks])
         for name in columns if rows else ():
             pieces = [option for column, option in found if column == name and name not in marks]
-            _attach(document, rows, name, columns[name], pieces)
+            sure = [piece for piece in pieces if piece.confidence >= LIKELY]
+            _attach(document, rows, name, columns[name], sure)
+            _fill(document, rows, name, [piece for piece in pieces if piece.confidence < LIKELY])
         gathered += rows
     return gathered
 
@@ -65,6 +67,17 @@ def _mark_rows(document: TypedDocument, page: int, cells: list[tuple[str, Option
         else:
             rows.append(row)
     return rows
+
+
+def _fill(document: TypedDocument, rows: list[Row], column: str, doubtful: list[Option]) -> None:
+    """Doubtful text, such as a shop's name above its first item, lengthens no row's own."""
+    for reach in range(_REACH):
+        for piece in sorted(doubtful, key=lambda piece: -piece.confidence):
+            lines = document.lines_of(piece.mention.place)
+            near = (row for row in rows if column not in row.cells and row.gap_to(lines) <= reach)
+            if row := next(near, None):
+                row.take(column, piece, lines)
+                doubtful.remove(piece)
 
 
 def _within_rows(

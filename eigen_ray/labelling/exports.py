@@ -1,7 +1,7 @@
 """Reading what Label Studio exports, as JSON or as JSON-MIN."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,6 +16,8 @@ from eigen_ray.reading.wordfile import parse_words
 from eigen_ray.storage import Location, PathLike, read_text
 
 _PLACE = ("x", "y", "width", "height", "rotation")
+_Part = tuple[object, dict[str, Any]]
+"""What tells one region from the others, and something said of it."""
 
 
 class Region(BaseModel):
@@ -81,22 +83,7 @@ def _submissions(task: dict[str, Any]) -> Iterator[tuple[str, MarkedPage]]:
     data = _Data.model_validate(task.get("data", task))
     where = f"{data.document}, page {data.page}"
     (page,) = parse_words(data.words.encode(), data.document, "", where, Limits()).pages
-    if "data" in task:
-        submitted = [
-            (
-                each.get("updated_at", ""),
-                [(r["id"], r["value"]) for r in each["result"] if "value" in r],
-            )
-            for each in task.get("annotations", [])
-            if not each.get("was_cancelled")
-        ]
-    else:
-        submitted = (
-            [(task["updated_at"], list(_flat_parts(task, where)))]
-            if task.get("annotation_id")
-            else []
-        )
-    for time, parts in submitted:
+    for time, parts in _annotations(task, where):
         merged: dict[object, dict[str, Any]] = {}
         for key, value in parts:
             merged.setdefault(key, {}).update(value)
@@ -104,7 +91,17 @@ def _submissions(task: dict[str, Any]) -> Iterator[tuple[str, MarkedPage]]:
         yield time, MarkedPage(data.document, data.page, data.pages, page, regions)
 
 
-def _flat_parts(task: dict[str, Any], where: str) -> Iterator[tuple[object, dict[str, Any]]]:
+def _annotations(task: dict[str, Any], where: str) -> Iterator[tuple[str, Iterable[_Part]]]:
+    """Each with the time at which it was submitted."""
+    if "data" not in task and task.get("annotation_id"):
+        yield task["updated_at"], _flat_parts(task, where)
+    for each in task.get("annotations", []):
+        if not each.get("was_cancelled"):
+            parts = [(part["id"], part["value"]) for part in each["result"] if "value" in part]
+            yield each.get("updated_at", ""), parts
+
+
+def _flat_parts(task: dict[str, Any], where: str) -> Iterator[_Part]:
     """JSON-MIN drops the regions' ids, so their parts are matched by place."""
     for name in (LABEL, ROW, CORRECTION):
         held = task.get(name, [])

@@ -115,16 +115,12 @@ def _doubt(document: Document, extractor: Extractor) -> float:
         disputed = bool(value.review) or (bool(theirs) and value.value not in theirs)
         return max(1 - value.confidence, 0.5 * disputed)
 
+    def doubt_of_absence(name: str) -> float:
+        best = options[name][0].confidence if options[name] else 0
+        return max(best, 0.5 * bool(by_rules.values(name)))
+
     doubts = [
-        np.mean(
-            [doubt(name, value) for value in record.values(name)]
-            or [
-                max(
-                    options[name][0].confidence if options[name] else 0,
-                    0.5 * bool(by_rules.values(name)),
-                )
-            ]
-        )
+        np.mean([doubt(name, value) for value in record.values(name)] or [doubt_of_absence(name)])
         for name in case.rules.schema.classes
     ]
     return float(np.mean(doubts))

@@ -29,14 +29,9 @@ def reads_like_language(text: str) -> bool:
     >>> reads_like_language("Total due 9.00"), reads_like_language("7RWDO GXH 4!33")
     (True, False)
     """
-    plain = unicodedata.normalize("NFKD", text.casefold())
-    counts = Counter(
-        {
-            c: n
-            for c, n in Counter(plain).items()
-            if not c.isspace() and not unicodedata.combining(c)
-        }
-    )
+    counts = Counter(unicodedata.normalize("NFKD", text.casefold()))
+    for character in [c for c in counts if c.isspace() or unicodedata.combining(c)]:
+        del counts[character]
     broken = sum(n for c, n in counts.items() if unicodedata.category(c)[0] == "C" or c == "\ufffd")
     letters = sum(n for c, n in counts.items() if c.isalpha())
     # These make up two thirds of European text, and a third of scrambled letters.

@@ -24,7 +24,13 @@ from eigen_ray.serving.uploads import Upload
 
 _ATTEMPTS = 4
 _RETRY = {"Retry-After": "2"}
-_STATUSES = {"unreadable": 415, "too large": 413, "timed out": 504, "rule failed": 500}
+_STATUSES = {
+    "unreadable": 415,
+    "too large": 413,
+    "timed out": 504,
+    "rule failed": 500,
+    **dict.fromkeys(("empty", "encrypted", "bad word file", "crashed", "failed"), 422),
+}
 _REASONS = {
     413: "too large",
     422: "bad request",
@@ -32,7 +38,6 @@ _REASONS = {
     503: "unavailable",
     504: "timed out",
 }
-_OTHER_REASONS = ("empty", "encrypted", "bad word file", "crashed", "failed")
 
 
 @serve.ingress()
@@ -121,8 +126,6 @@ def _outcome(record: Record) -> tuple[int, str]:
     reason = record.error.partition(":")[0]
     if reason == "unreadable" and "not a PDF" not in record.error:
         return 422, reason  # A format that we know, but damaged.
-    # A word file may bring an error of its own.
-    return _STATUSES.get(reason, 422), reason if reason in (
-        *_STATUSES,
-        *_OTHER_REASONS,
-    ) else "other"
+    if reason not in _STATUSES:  # A word file may bring an error of its own.
+        return 422, "other"
+    return _STATUSES[reason], reason

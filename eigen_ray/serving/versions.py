@@ -24,6 +24,7 @@ from eigen_ray.isolation import Isolated
 from eigen_ray.reading.limits import Limits
 from eigen_ray.storage import replacing_folder
 
+_TYPE = ("type.yaml", "rules.py")
 _TRIAL = Document(
     "trial",
     "",
@@ -74,9 +75,6 @@ def files_of(folder: Path) -> list[Path]:
     """Those that make the model or the type. A type's folder may hold documents too."""
     tops = [folder / name for name in (CONTENTS if (folder / CARD).exists() else _TYPE)]
     return sorted(path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
-
-
-_TYPE = ("type.yaml", "rules.py")
 
 
 def promote(new: Path, served: Path) -> str:

@@ -6,14 +6,17 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
+import yaml
 
 import eigen_ray
 from eigen_ray.cluster.session import no_cloud_probe, private_environment, ray_session
-from tests.support.commands import COMMAND, free_port, program, run
-from tests.support.files import encoded, picture
+from tests.support.commands import COMMAND, answers, free_port, program, run, wait_until
+from tests.support.files import encoded, pdf, picture
 
 pytestmark = pytest.mark.slow
+SERVE_CONFIGURATION = Path(__file__).parents[2] / "deployments" / "serve.yaml"
 
 # Rules are loaded wherever documents are read or learnt from.
 NOTE_THE_NODE = """
@@ -54,16 +57,8 @@ def test_reading_goes_to_cpu_nodes_training_to_gpu_nodes_and_the_status_comes_ba
     scans.mkdir()
     (scans / "scan.png").write_bytes(encoded(picture()))
     shop.words(range(8)), shop.labels(range(5))
-    train = [
-        "train",
-        "shop",
-        "words.jsonl",
-        scans.name,
-        "--labels",
-        "labels.jsonl",
-        "--out",
-        "model",
-    ]
+    train = ["train", "shop", "words.jsonl", scans.name]
+    train += ["--labels", "labels.jsonl", "--out", "model"]
     train += ["--method", "eigen", "--backbone", backbone, "--learning-rate", 2e-3, "--steps", 60]
     assert "9 done" in run(*cluster.submit, *train, "--no-learn-rules", cwd=shop.folder).stderr
 
@@ -113,6 +108,25 @@ def test_a_wrong_token_and_records_bound_for_the_log_are_refused(shop, cluster):
     stranger = os.environ | {"RAY_AUTH_TOKEN": "wrong"}
     refused = run(*extract, "--out", shop.folder / "out", env=stranger, status=2)
     assert "RAY_AUTH_TOKEN" in refused.stderr
+
+
+def test_the_serve_configuration_deploys(cluster, tmp_path):
+    config, port = yaml.safe_load(SERVE_CONFIGURATION.read_text()), free_port()
+    config["http_options"]["port"] = port
+    config["applications"][0]["args"] |= {"models": ["receipt"], "max_readers": 1}
+    (tmp_path / "serve.yaml").write_text(yaml.safe_dump(config))
+    dashboard = "--address", cluster.submit[-1]
+    # GPU nodes are left free, and the one CPU node has no room for both OCR and a type.
+    node = cluster.add_node(num_cpus=1, memory=2e9)
+    try:
+        subprocess.run(["serve", "deploy", tmp_path / "serve.yaml", *dashboard], check=True)
+        wait_until(lambda: answers(f"http://127.0.0.1:{port}/health"))
+        url = f"http://127.0.0.1:{port}/extract/receipt"
+        record = httpx.post(url, content=pdf(), timeout=120, trust_env=False).json()
+        assert record["fields"]["total"]["value"] == "19.08"
+    finally:
+        subprocess.run(["serve", "shutdown", "--yes", *dashboard], check=True)
+        cluster.remove_node(node)
 
 
 def test_work_is_sized_to_what_the_autoscaler_could_start(cluster):

@@ -3,6 +3,7 @@ import re
 import shlex
 import socket
 import subprocess
+import sys
 
 import pytest
 
@@ -11,6 +12,11 @@ from tests.support.commands import COMMAND, json_lines, program, run
 from tests.support.files import encoded, picture
 
 pytestmark = pytest.mark.slow
+SERVE_ONCE = """
+import sys, eigen_ray, httpx
+with eigen_ray.serve(sys.argv[1]) as url, open(sys.argv[2], "rb") as scan:
+    print(httpx.post(f"{url}/extract/shop", content=scan.read(), timeout=99, trust_env=False).text)
+"""
 
 
 def test_the_whole_job_runs_with_only_loopback_and_reaches_for_nothing_else(shop, backbone):
@@ -23,6 +29,7 @@ def test_the_whole_job_runs_with_only_loopback_and_reaches_for_nothing_else(shop
     train += ["--out", model, "--method", "eigen", "--backbone", backbone, "--steps", 30]
     commands = [[program("ip"), "link", "set", "lo", "up"], [*COMMAND, *train]]
     commands.append([*COMMAND, "extract", model, scan, "--ray"])
+    commands.append([sys.executable, "-c", SERVE_ONCE, model, scan])
     script = " && ".join(shlex.join(map(str, command)) for command in commands)
     tracer = [program("strace"), "-f", "--seccomp-bpf", "-qq", "-e", "connect,bind", "-o", trace]
     # The product must protect itself, without the settings that these tests run under.
@@ -36,7 +43,7 @@ def test_the_whole_job_runs_with_only_loopback_and_reaches_for_nothing_else(shop
         timeout=900,
     )
     assert result.returncode == 0, result.stderr
-    assert [record["status"] for record in json_lines(result.stdout)] == ["ok"]
+    assert [record["status"] for record in json_lines(result.stdout)] == ["ok", "ok"]
 
     calls = re.findall(r'connect\(.*_port=htons\((\d+)\).*?"([^"]+)"', trace.read_text())
     assert len(calls) > 10
