@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from eigen_ray.document import Floats
-from eigen_ray.extraction.spans import best_run, every_span
+from eigen_ray.extraction.spans import best_run, chance_of_ends, every_span
 from eigen_ray.schema import Kind, Schema
 from eigen_ray.values import FREE_KINDS, Mention, Place, TypedDocument
 
@@ -133,7 +133,10 @@ def _every_text(
             spans += every_span(layout, bare & (page.classes[:, column] > _FAINT), begins)
         for words in spans:
             mention = document.free_text(Place(number, tuple(words)), kind)
-            options.append(Option(mention, float(page.classes[words, column].mean())))
+            confidence = float(page.classes[words, column].mean())
+            if page.begins is not None and not in_table:
+                confidence *= chance_of_ends(words, inside, page.begins[:, column])
+            options.append(Option(mention, confidence))
     return sorted((o for o in options if o.mention.text), key=lambda option: -option.confidence)
 
 

@@ -37,6 +37,15 @@ def every_span(layout: Layout, inside: Mask, begins: Mask | None) -> list[list[i
     return spans
 
 
+def chance_of_ends(words: list[int], inside: Mask, begins: Floats) -> float:
+    """That a span is one value, rather than several or part of a longer one."""
+    after = words[-1] + 1
+    ends = [words[0], after] if after < len(inside) and inside[after] else [words[0]]
+    return float(
+        np.prod(np.maximum(begins[ends], 1 - begins[ends])) * np.prod(1 - begins[words[1:]])
+    )
+
+
 def along_chains(chances: Floats, bond: Floats) -> Floats:
     """Posteriors of (words, classes), if sharing the previous word's class has odds `1 + bond`.
 

@@ -27,13 +27,23 @@ def common_question(page: Page) -> Words:
 
 @votes_for("answer", precision=0.85)
 def after_question(page: Page) -> Words:
-    return page.value_after(questions(page)) - questions(page)
+    return page.value_after(questions(page)) - questions(page) - beside_an_empty_box(page)
 
 
 @votes_for("answer", precision=0.75)
 def under_question(page: Page) -> Words:
     unanswered = questions(page) - after_question(page).lines()
     return page.value_under(unanswered) - questions(page).cells() - larger_print(page)
+
+
+@votes_for("answer", precision=0.9)
+def ticked(page: Page) -> Words:
+    return page.matching("[xX☑☒✓✔]")
+
+
+@votes_for("question", precision=0.9)
+def beside_an_empty_box(page: Page) -> Words:
+    return page.matching("[☐□]").cells() - ticked(page)
 
 
 @votes_for("header", precision=0.75)
