@@ -16,6 +16,7 @@ from eigen_ray.evaluation.metrics import judge_values
 from eigen_ray.labels.files import read_labels
 
 _FURTHER = 100
+_OFFERED = 150
 
 
 def review(run: Run) -> dict[str, float]:
@@ -41,17 +42,18 @@ def review(run: Run) -> dict[str, float]:
 
 
 def picked(run: Run, rounds: int) -> dict[str, float]:
-    """Pick, label and train, in rounds of equal size."""
+    """Pick, label and train, in rounds of equal size. The seed says which are on offer."""
     folder = run.out / f"{run.dataset.name}-picked-{run.labels}-in-{rounds}-{run.seed}"
     result, labels, options = folder / "result.json", folder / "labels.jsonl", _options(run)
     if not result.exists():
         folder.mkdir(exist_ok=True)
-        lines = (run.dataset / "train.labels.jsonl").read_text("utf-8").strip().split("\n")
-        known = {json.loads(line)["id"]: line for line in lines}
+        lines = draw(run.dataset / "train.labels.jsonl", _OFFERED, run.seed, None).split("\n")
+        known = {json.loads(line)["id"]: line for line in lines if line}
         kind = model = TYPES / run.dataset.name
         train, chosen = run.documents("train"), []
+        offered = [path for path in train.iterdir() if path.stem in known]
         for _ in range(rounds):
-            chosen += eigen_ray.pick(model, train, count=run.labels // rounds, options=options)
+            chosen += eigen_ray.pick(model, offered, count=run.labels // rounds, options=options)
             labels.write_text("\n".join(known[id] for id in chosen), "utf-8")
             model, settings = folder / "model", eigen_ray.TrainingSettings(seed=run.seed)
             eigen_ray.train(
@@ -80,9 +82,9 @@ def main() -> None:
         print("Review, seed", seed, review(run("sroie", 6, seed)), flush=True)
     drawn = {seed: run("ad-buys", 10, seed).score() for seed in range(3)}
     for rounds in (1, 2):
-        scores = picked(run("ad-buys", 10, 0), rounds)
-        gain = paired_gain(dict.fromkeys(drawn, scores), drawn)
-        print(f"10 picked in {rounds} rounds: F1 {scores['f1']:.3f}, gain {gain}", flush=True)
+        scores = {seed: picked(run("ad-buys", 10, seed), rounds) for seed in drawn}
+        f1, gain = mean(each["f1"] for each in scores.values()), paired_gain(scores, drawn)
+        print(f"10 picked in {rounds} rounds: F1 {f1:.3f}, gain {gain}", flush=True)
     print(f"50 drawn: F1 {run('ad-buys', 50, 0).score()['f1']:.3f}")
 
 

@@ -42,7 +42,9 @@ class Training:
     backbone: Annotated[
         str, _tuning(help="A LayoutLM, LayoutLMv3 or BROS model: a folder, or a Hugging Face name.")
     ] = _DEFAULT.backbone
-    layers: Annotated[int, _tuning(help="The backbone's layers to keep.")] = _DEFAULT.layers
+    layers: Annotated[
+        int | None, _tuning(help="The backbone's layers to keep.", show_default="usually 6")
+    ] = None
     precision: Annotated[Literal["auto", "fp32", "bf16", "fp16"], _tuning()] = _DEFAULT.precision
     learn_rules: Annotated[
         bool, _tuning(help="For fields without one, under vote, cage and eigen.")

@@ -9,7 +9,7 @@ from eigen_ray.batch.work import WorkFolder
 from eigen_ray.cluster.networks import Network
 from eigen_ray.cluster.runner import Runner
 from eigen_ray.errors import EigenRayError
-from eigen_ray.extraction.model import AGGREGATOR, CLUES, Method
+from eigen_ray.extraction.model import AGGREGATOR, CLUES
 from eigen_ray.training.corpus import Corpus
 from eigen_ray.training.settings import TrainingSettings
 
@@ -43,17 +43,16 @@ class Fitter:
         if self._network:
             self._network.train(targets, sources, work, folders)
             return
-        wanted: dict[Method, dict[Path, Corpus]] = defaultdict(dict)
+        wanted: dict[TrainingSettings, dict[Path, Corpus]] = defaultdict(dict)
         for corpus, folder in zip(targets, folders, strict=True):
-            for method in self._fit_clues(corpus, folder, bool(sources)):
-                wanted[method][folder] = corpus
-        for method, corpora in wanted.items():
-            settings = self.settings.model_copy(update={"method": method})
+            for settings in self._fit_clues(corpus, folder, bool(sources)):
+                wanted[settings][folder] = corpus
+        for settings, corpora in wanted.items():
             relied_on = (lambda f: f.many) if settings.trains_tagger else (lambda f: not f.many)
             network = Network(settings, self._workers, self._runner, relied_on)
             network.train(list(corpora.values()), sources, work, list(corpora))
 
-    def _fit_clues(self, corpus: Corpus, folder: Path, has_sources: bool) -> list[Method]:
+    def _fit_clues(self, corpus: Corpus, folder: Path, has_sources: bool) -> list[TrainingSettings]:
         """Gives the networks that are to help them."""
         from eigen_ray.training.weighing import learn_clues, networks_needed
 
@@ -66,8 +65,8 @@ class Fitter:
                 "No label shows %s, and no rule votes for it, so it is never found.",
                 " or ".join(untaught),
             )
-        needed = networks_needed(corpus.kind.schema, word_f1, has_sources)
-        return needed if self.settings.method == "auto" else []
+        needed = networks_needed(corpus, word_f1, self.settings, has_sources)
+        return list(needed) if self.settings.method == "auto" else []
 
     def _fit_to_votes(self, corpus: Corpus, folder: Path) -> None:
         rules = corpus.kind.rules

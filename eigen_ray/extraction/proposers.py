@@ -34,7 +34,9 @@ if TYPE_CHECKING:
 Proposer = Callable[[Case], Options]
 
 _SCORER_TRUST = 0.5
-_TAGGER_SHARE = 0.45
+_TAGGER_SHARE = (
+    0.45  # Of where values begin. It is always sure, so with half it would decide alone.
+)
 
 
 def load_proposer(model: Model) -> Proposer:
@@ -149,7 +151,7 @@ class _Blend:
 
 def _geometric_mean(clues: Floats, tagger: Floats) -> Floats:
     """Either may object to a class, though neither is sure enough to rule it out."""
-    mixed = (clues + 0.01) ** (1 - _TAGGER_SHARE) * (tagger + 0.01) ** _TAGGER_SHARE
+    mixed = np.sqrt((clues + 0.01) * (tagger + 0.01))
     return mixed / mixed.sum(axis=1, keepdims=True)
 
 

@@ -41,9 +41,7 @@ def chance_of_ends(words: list[int], inside: Mask, begins: Floats) -> float:
     """That a span is one value, rather than several or part of a longer one."""
     after = words[-1] + 1
     ends = [words[0], after] if after < len(inside) and inside[after] else [words[0]]
-    return float(
-        np.prod(np.maximum(begins[ends], 1 - begins[ends])) * np.prod(1 - begins[words[1:]])
-    )
+    return float(np.maximum(begins, 1 - begins)[ends].prod() * (1 - begins[words[1:]]).prod())
 
 
 def along_chains(chances: Floats, bond: Floats) -> Floats:

@@ -40,7 +40,7 @@ class TrainingSettings(BaseModel):
     method: Method = "auto"
     seed: NonNegativeInt = 0
     backbone: str = "microsoft/layoutlm-base-uncased"
-    layers: PositiveInt = 6
+    layers: PositiveInt | None = None
     transfer: Transfer = "multi-domain"
     steps: PositiveInt | None = None
     shared_steps: PositiveInt | None = None
@@ -82,6 +82,10 @@ class TrainingSettings(BaseModel):
     def batch(self) -> int:
         """Windows for the tagger; candidates for the scorer."""
         return self.batch_size or (3 if self.trains_tagger else 256)
+
+    @property
+    def depth(self) -> int:
+        return self.layers or 6
 
     @property
     def rate(self) -> float:

@@ -67,7 +67,7 @@ class TaggerCourse(Course):
     def __init__(self, stage: Stage) -> None:
         super().__init__()
         self._settings = settings = stage.settings
-        encoder, tokenizer = load_backbone(settings.backbone, settings.layers)
+        encoder, tokenizer = load_backbone(settings.backbone, settings.depth)
         # A few documents use few words, and moving only those would part them from the rest.
         encoder.get_input_embeddings().requires_grad_(False)
         self.shared = nn.ModuleDict({"encoder": encoder})

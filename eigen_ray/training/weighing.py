@@ -1,13 +1,12 @@
 """Learning the clue model, and judging whether it needs the tagger's help."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from eigen_ray.document import Mask
+from eigen_ray.document import Floats, Mask
 from eigen_ray.extraction.clue_model import ClueModel, WordClassifier
 from eigen_ray.extraction.evidence import Words, word_columns
-from eigen_ray.extraction.model import Method
 from eigen_ray.labels.alignment import Alignment
 from eigen_ray.models.clues.codes import Clues
 from eigen_ray.models.clues.weights import Weights
@@ -16,8 +15,11 @@ from eigen_ray.training.corpus import Corpus
 from eigen_ray.training.examples import allowed_tags
 from eigen_ray.training.ranking import FOLDS, learn_ranker
 from eigen_ray.training.regression import fit_classes
+from eigen_ray.training.settings import TrainingSettings
 
-_GOOD_ENOUGH = 0.97
+_GOOD_ENOUGH, _HARD = 0.97, 0.85  # The clues' F1 on labelled words.
+_GOOD_TEACHER = 0.6  # The rules' own.
+_DEEP = 12  # Layers, where the tagger must do most of the work.
 _STIFFNESS = (3, 20, 150)  # The stiffer, the nearer to the rules. The first wins a near tie.
 _TIE = 0.003
 _MOST_TRIED = 45  # Documents to cross-validate on.
@@ -43,30 +45,48 @@ def learn_clues(corpus: Corpus) -> tuple[ClueModel, float]:
     return ClueModel(rankers, words), trials[stiffness]
 
 
-def networks_needed(schema: Schema, word_f1: float, has_sources: bool) -> list[Method]:
+def networks_needed(
+    corpus: Corpus, word_f1: float, settings: TrainingSettings, has_sources: bool
+) -> Iterator[TrainingSettings]:
     """What `auto` trains beside the clues. Only networks can learn from other types."""
-    single = not all(spec.many for spec in schema.classes.values())
-    methods: list[Method] = ["scorer"] if has_sources and single else []
-    return (
-        [*methods, "eigen"] if word_f1 < _GOOD_ENOUGH or (has_sources and not single) else methods
-    )
+    single = not all(spec.many for spec in corpus.kind.schema.classes.values())
+    if has_sources and single:
+        yield settings.model_copy(update={"method": "scorer"})
+    if word_f1 >= _GOOD_ENOUGH and (single or not has_sources):
+        return
+    by_rules = _word_f1((words.leaning, allowed) for words, allowed, _ in _lessons(corpus))
+    if by_rules >= _GOOD_TEACHER:
+        yield settings.model_copy(update={"method": "eigen"})
+    else:
+        # Poor rules would teach the tagger the very mistakes that the clues have from them.
+        layers = settings.layers or (_DEEP if word_f1 < _HARD else None)
+        yield settings.model_copy(update={"method": "supervised", "layers": layers})
 
 
 def _cross_validate(lessons: Sequence[_Lesson], stiffness: float) -> float:
-    right = predicted = expected = 0
+    # Where no such word is labelled, nothing shows that a network would do better.
+    if all(allowed[:, 0].all() for _, allowed, _ in lessons):
+        return 1
+    judged = []
     for fold in range(min(FOLDS, len(lessons)) if len(lessons) > 1 else 0):
         weights = _learn_classes(
             [each for n, each in enumerate(lessons) if n % FOLDS != fold], stiffness
         )
-        for words, allowed, _ in lessons[fold::FOLDS]:
-            chosen = (weights(words.clues) + words.leaning).argmax(axis=1)
-            fits, sure = allowed[np.arange(len(chosen)), chosen], allowed.sum(axis=1) == 1
-            right += (sure & fits & (chosen > 0)).sum()
-            predicted += (sure & (chosen > 0)).sum()
-            expected += (sure & ~allowed[:, 0]).sum()
-    # Where no such word is labelled, nothing shows that a network would do better.
-    labelled = any(not allowed[:, 0].all() for _, allowed, _ in lessons)
-    return 2 * right / max(predicted + expected, 1) if labelled else 1
+        held_out = lessons[fold::FOLDS]
+        judged += [(weights(w.clues) + w.leaning, allowed) for w, allowed, _ in held_out]
+    return _word_f1(judged)
+
+
+def _word_f1(judged: Iterable[tuple[Floats, Mask]]) -> float:
+    """Each document has its words' scores for the classes, and those that its label allows."""
+    right = predicted = expected = 0
+    for scores, allowed in judged:
+        chosen = scores.argmax(axis=1)
+        fits, sure = allowed[np.arange(len(chosen)), chosen], allowed.sum(axis=1) == 1
+        right += (sure & fits & (chosen > 0)).sum()
+        predicted += (sure & (chosen > 0)).sum()
+        expected += (sure & ~allowed[:, 0]).sum()
+    return 2 * right / max(predicted + expected, 1)
 
 
 def _lessons(corpus: Corpus) -> list[_Lesson]:

@@ -9,6 +9,8 @@ from eigen_ray.evaluation.metrics import score_records
 from eigen_ray.labels.files import read_labels
 from eigen_ray.reading.wordfile import format_words
 from eigen_ray.starters.samples import sample
+from eigen_ray.training.corpus import Corpus, vote_on
+from eigen_ray.training.weighing import networks_needed
 from tests.support.backbones import tiny_settings
 from tests.support.pages import document
 from tests.support.shop import sale
@@ -142,6 +144,23 @@ def test_auto_adds_a_network_only_where_the_clues_need_one(shop, backbone, tmp_p
     )
     assert forms.model.card.parts == ["clues", "tagger"]
     assert forms(sample("form", 0).words()).fields["question"]
+
+
+@pytest.mark.parametrize(("starter_rules", "method"), [(True, "eigen"), (False, "supervised")])
+def test_only_rules_that_are_mostly_right_teach_the_tagger(tmp_path, starter_rules, method):
+    kind = eigen_ray.load("form").model.kind
+    kind = kind if starter_rules else kind.without_rules()
+    words, labels = eigen_ray.generate_samples("form", tmp_path, count=3, form="words")
+    pairs = zip(eigen_ray.read(words), read_labels(labels, kind.schema), strict=True)
+    corpus = Corpus(kind, [vote_on(document, kind, label, ["clues"]) for document, label in pairs])
+
+    def needed(word_f1, **settings):
+        networks = networks_needed(corpus, word_f1, TrainingSettings(**settings), False)
+        return [(each.method, each.depth) for each in networks]
+
+    assert (needed(0.99), needed(0.9)) == ([], [(method, 6)])
+    assert needed(0.7) == [(method, 6 if starter_rules else 12)]
+    assert needed(0.7, layers=4) == [(method, 4)]
 
 
 def test_a_type_with_no_rules_trains_the_aggregator_on_learnt_ones(shop):
