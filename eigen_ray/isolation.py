@@ -1,5 +1,6 @@
 """Running risky work in a child process, so that a crash or a hang costs one request."""
 
+import gc
 import math
 import os
 import signal
@@ -127,6 +128,9 @@ def _answer(connection: Connection) -> None:
     except EigenRayError as error:
         return connection.send(error)
     connection.send(None)
+    # A document makes many short-lived objects, and each sweep would visit all that is loaded.
+    gc.freeze()
+    gc.set_threshold(50_000)
     while True:
         request, deadline = connection.recv()
         # Should the parent die during a hang, the alarm still ends this process.

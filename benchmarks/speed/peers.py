@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pdfplumber
 import torch
+import transformers
 from rapidocr import EngineType, RapidOCR
 from transformers import AutoTokenizer, LayoutLMForTokenClassification
 
@@ -22,6 +23,8 @@ from eigen_ray.values import FREE_KINDS, TypedDocument, conventions_of, parse, s
 
 BACKBONE = "microsoft/layoutlm-base-uncased"
 _PIECES = 510
+
+transformers.logging.set_verbosity_error()
 
 
 class StockOcr:

@@ -34,9 +34,7 @@ if TYPE_CHECKING:
 Proposer = Callable[[Case], Options]
 
 _SCORER_TRUST = 0.5
-_TAGGER_SHARE = (
-    0.45  # Of where values begin. It is always sure, so with half it would decide alone.
-)
+_TAGGER_SHARE = 0.45  # In where values begin. With half, being always sure, it would decide alone.
 
 
 def load_proposer(model: Model) -> Proposer:

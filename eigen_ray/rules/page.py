@@ -31,6 +31,10 @@ class Page:
         self.number = index + 1
         self.is_first = index == 0
         self.is_last = index == len(document.layouts) - 1
+        # Rules share helpers, and so ask the same questions many times.
+        self._searches: dict[str | re.Pattern[str], Mask] = {}
+        self._similarities: dict[tuple[tuple[str, ...], float], Floats] = {}
+        self._known_stretches: dict[int, tuple[list[str], list[int]]] = {}
 
     @property
     def words(self) -> Words:
@@ -50,13 +54,15 @@ class Page:
 
     def search(self, pattern: str | re.Pattern[str]) -> Words:
         """Words touched by a regular expression, which is searched for in each line."""
-        finditer = re.compile(pattern).finditer
-        return self._covering(
-            self._layout.words_at(line.start() + hit.start(), line.start() + hit.end())
-            for line in self._lines
-            for hit in finditer(line[0])
-            if hit[0]
-        )
+        if pattern not in self._searches:
+            finditer = re.compile(pattern).finditer
+            self._searches[pattern] = self._covering(
+                self._layout.words_at(line.start() + hit.start(), line.start() + hit.end())
+                for line in self._lines
+                for hit in finditer(line[0])
+                if hit[0]
+            ).mask
+        return self._select(self._searches[pattern].copy())
 
     def one_of(self, words: Iterable[str]) -> Words:
         """Words and phrases in a list, exactly but for case, accents and punctuation."""
@@ -71,6 +77,11 @@ class Page:
 
     def similarity(self, *phrases: str, least: float = 0.7) -> Floats:
         """How well each word's best stretch spells any of the phrases: 0, or `least` to 1."""
+        if (phrases, least) not in self._similarities:
+            self._similarities[phrases, least] = self._similarity(phrases, least)
+        return self._similarities[phrases, least].copy()
+
+    def _similarity(self, phrases: Sequence[str], least: float) -> Floats:
         wanted = [_TOKEN.findall(plain(phrase)) for phrase in phrases]
         best = np.zeros(len(self._layout))
         for size in {len(tokens) for tokens in wanted if tokens}:
@@ -202,10 +213,6 @@ class Page:
         """Runs of letters or digits with their word, so that `Total:9.00` holds "total"."""
         texts = enumerate(self._layout.texts)
         return [(token, word) for word, text in texts for token in _TOKEN.findall(plain(text))]
-
-    @cached_property
-    def _known_stretches(self) -> dict[int, tuple[list[str], list[int]]]:
-        return {}
 
     def _stretches(self, length: int) -> tuple[list[str], list[int]]:
         """Every run of `length` tokens within a line, joined, and where each starts."""

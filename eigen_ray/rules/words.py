@@ -68,7 +68,7 @@ class Words:
         return np.cumsum(np.diff(self.mask, prepend=False) | self.layout.starts_cell)
 
     def _among(self, groups: Indices, chosen: Indices) -> "Words":
-        return Words(self.layout, np.isin(groups, chosen))
+        return Words(self.layout, np.bincount(chosen, minlength=len(groups) + 1)[groups] > 0)
 
 
 @dataclass(frozen=True, eq=False)
