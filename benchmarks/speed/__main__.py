@@ -61,4 +61,5 @@ def main() -> None:
         show([Timing(**timing) for timing in json.loads(kept.read_text())])
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,11 +1,14 @@
 """The same work through the command line, Ray and HTTP. Commands include their start-up."""
 
 import asyncio
+import os
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import cycle, islice
+from multiprocessing import get_context
 from pathlib import Path
 
 import httpx
@@ -15,11 +18,14 @@ import psutil
 import eigen_ray
 from benchmarks.accuracy import TYPES
 from benchmarks.measuring import memory_of, run_command
-from benchmarks.speed.bench import Bench, Timing, read_file, timed
+from benchmarks.speed.bench import Bench, Timing, read_file
+from eigen_ray.graphs import thread_count
 from eigen_ray.reading.wordfile import format_words
+from eigen_ray.record import Record
 
 _CLIENTS, _FLOOD = (1, 4, 32), 200
 _PORT = 8741
+_load_once = cache(eigen_ray.load)
 
 
 def commands(bench: Bench) -> Iterator[Timing]:
@@ -50,7 +56,7 @@ def commands(bench: Bench) -> Iterator[Timing]:
 
 
 def batch(bench: Bench) -> Iterator[Timing]:
-    yield _without_ray(bench, "A batch of images")
+    yield from _without_ray(bench, "A batch of images")
     with tempfile.TemporaryDirectory() as scratch:
         pile = bench.pile(Path(scratch, "pile"), bench.pile_size)
         line = "extract", bench.model("sroie", files=True), pile, "--out", Path(scratch, "out")
@@ -58,7 +64,7 @@ def batch(bench: Bench) -> Iterator[Timing]:
 
 
 def http(bench: Bench) -> Iterator[Timing]:
-    yield _without_ray(bench, "HTTP, images")
+    yield from _without_ray(bench, "HTTP, images")
     scans = [path.read_bytes() for path in bench.files("sroie")]
     words = [format_words(document).encode() for document in bench.words("sroie")]
     settings = eigen_ray.ServingSettings(port=_PORT)
@@ -71,10 +77,27 @@ def http(bench: Bench) -> Iterator[Timing]:
         yield _load("HTTP, overload", url, list(islice(cycle(scans), _FLOOD)), _FLOOD)
 
 
-def _without_ray(bench: Bench, work: str) -> Timing:
-    extractor, files = eigen_ray.load(bench.model("sroie", files=True)), bench.files("sroie")
-    records, seconds = timed(lambda path: extractor(read_file(path)), files)
-    return Timing(work, "Python, warm", len(files), seconds, bench.f1("sroie", records))
+def _without_ray(bench: Bench, work: str) -> list[Timing]:
+    """The faster way first."""
+    files, cores, timings = bench.files("sroie"), thread_count(), []
+    extract = partial(_extract, bench.model("sroie", files=True))
+    for count in {1, cores}:
+        with get_context("spawn").Pool(count, _take_threads, [cores // count]) as pool:
+            pool.map(extract, files[: 4 * count], chunksize=1)
+            started = time.perf_counter()
+            records = pool.map(extract, files, chunksize=1)
+            seconds = time.perf_counter() - started
+        by = f"Python, warm, {count} × {cores // count} threads"
+        timings.append(Timing(work, by, len(files), seconds, bench.f1("sroie", records)))
+    return sorted(timings, key=lambda timing: timing.seconds)
+
+
+def _take_threads(count: int) -> None:
+    os.environ["OMP_NUM_THREADS"] = str(count)
+
+
+def _extract(model: Path, path: Path) -> Record:
+    return _load_once(model)(read_file(path))
 
 
 def _command(work: str, by: str, count: int, *line: object) -> Timing:
@@ -87,15 +110,16 @@ def _load(work: str, url: str, bodies: Sequence[bytes], clients: int) -> Timing:
     """Each client sends its next request when it has its answer."""
     waiting, answers = iter(bodies), []
 
-    async def ask() -> None:
-        async with httpx.AsyncClient(timeout=None, trust_env=False) as client:
-            for body in waiting:
-                sent = time.perf_counter()
-                response = await client.post(url, content=body)
-                answers.append((response.status_code, time.perf_counter() - sent))
+    async def ask(client: httpx.AsyncClient) -> None:
+        for body in waiting:
+            sent = time.perf_counter()
+            response = await client.post(url, content=body)
+            answers.append((response.status_code, time.perf_counter() - sent))
 
     async def crowd() -> None:
-        await asyncio.gather(*(ask() for _ in range(clients)))
+        limits = httpx.Limits(max_connections=clients)
+        async with httpx.AsyncClient(timeout=None, limits=limits, trust_env=False) as client:
+            await asyncio.gather(*(ask(client) for _ in range(clients)))
 
     started = time.perf_counter()
     asyncio.run(crowd())

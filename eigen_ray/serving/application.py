@@ -65,7 +65,7 @@ def serving(
             host = f"[{settings.host}]" if ":" in settings.host else settings.host
             yield f"http://{host}:{settings.port}"
         finally:
-            serve.shutdown() if private else serve.delete(NAME)
+            serve.delete(NAME)
 
 
 def _open(given: Sequence[PathLike]) -> dict[str, Model]:
