@@ -11,11 +11,9 @@ from eigen_ray.extraction.assignment import DEFAULT_THRESHOLD
 from eigen_ray.extraction.case import Case
 from eigen_ray.extraction.choices import to_value
 from eigen_ray.extraction.extractor import Extractor
-from eigen_ray.extraction.options import Option
+from eigen_ray.extraction.options import RUNNERS_UP, Option
 from eigen_ray.record import Record, Value
 from eigen_ray.rules.checks import Check, as_python
-
-_RUNNERS_UP = 7
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ def explain(extractor: Extractor, document: Document, name: str) -> Explanation:
     values = record.values(name)
     candidates = [
         _candidate(case, name, option, values)
-        for option in options[name][: len(values) + _RUNNERS_UP]
+        for option in options[name][: len(values) + RUNNERS_UP]
     ]
     table, _, column = name.rpartition(".")
     checks = {

@@ -13,6 +13,7 @@ from eigen_ray.values import FREE_KINDS, Mention, Place, TypedDocument
 
 LIKELY = 0.5
 NEGLIGIBLE = 1e-4
+RUNNERS_UP = 7  # Worth showing in an explanation, however unlikely.
 LOW_CONFIDENCE, UNFAMILIAR = "low confidence", "unlike the examples"
 _TEXT_OPTIONS = 3
 _FAINT = 0.1

@@ -14,6 +14,7 @@ from eigen_ray.extraction.evidence import Evidence, Words, gather_evidence, word
 from eigen_ray.extraction.model import AGGREGATOR, CLUES, QUICK_TAGGER, SCORER, TAGGER, Model
 from eigen_ray.extraction.options import (
     NEGLIGIBLE,
+    RUNNERS_UP,
     UNFAMILIAR,
     Option,
     Options,
@@ -127,8 +128,8 @@ class _Blend:
                 (UNFAMILIAR,) if weak[value] else (),
                 {part: float(scores[value]) for part, scores in parts.items()},
             )
-            for value in np.argsort(-chances[:-1], kind="stable")
-            if chances[value] >= NEGLIGIBLE
+            for rank, value in enumerate(np.argsort(-chances[:-1], kind="stable"))
+            if chances[value] >= NEGLIGIBLE or (rank <= RUNNERS_UP and chances[value])
         ]
 
     def _word_scores(self, case: Case, words: Words) -> list[WordScores]:

@@ -62,7 +62,8 @@ class Album(ExitStack):
         pixels = np.array(boxes) * (image.size * 2)
         low, high = pixels[:, :2].min(axis=0), pixels[:, 2:].max(axis=0)
         line = min(pixels[0, 2:] - pixels[0, :2])
-        width = min(max(high[0] - low[0] + 2 * line, 45 * line, 64), image.width)
+        context = min(45 * line, image.width / 2)
+        width = min(max(high[0] - low[0] + 2 * line, context, 64), image.width)
         size = np.array([width, min(width * _SNIPPET[1] / _SNIPPET[0], image.height)])
         centre = (low + np.minimum(high, low + 0.8 * size)) / 2
         corner = np.clip(centre - size / 2, 0, image.size - size)

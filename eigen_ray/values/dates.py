@@ -5,6 +5,7 @@ and the other reading is needed here.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
@@ -102,4 +103,7 @@ def _months(locale: str | None) -> dict[str, int]:
         ):
             for number, name in names.items():
                 months.setdefault(plain(name).rstrip("."), number)
-    return {"fev": 2, "mrz": 3} | months
+    # Programs also cut names to three letters, whatever the language's own abbreviation.
+    cut = {(name[:3], number) for name, number in months.items()}
+    uses = Counter(start for start, _ in cut)
+    return {start: number for start, number in cut if uses[start] == 1} | {"mrz": 3} | months

@@ -39,10 +39,9 @@ def tiny_backbone(folder, architecture="layoutlm"):
 
 def tiny_settings(backbone, **changes):
     """A random network needs a far higher learning rate than a pretrained one."""
-    return TrainingSettings(
-        **{"method": "eigen", "backbone": backbone, "learning_rate": 2e-3, "learn_rules": False}
-        | changes
-    )
+    usual = {"method": "eigen", "backbone": backbone, "learning_rate": 2e-3, "learn_rules": False}
+    # Otherwise results would depend on whether the processor has bf16.
+    return TrainingSettings(**usual | {"precision": "fp32"} | changes)
 
 
 def _numbered(pieces):

@@ -49,6 +49,9 @@ def fit_weights(folder, seed=0):
             return prepare([np.array(image.crop(tuple(box))) for box in moved])[0], list(WORDS) * 4
 
         _fit(recogniser, crops, steps=300, rate=6e-3)
+        # A page that it read rightly but unsurely would be tried sideways, where it sees anything.
+        for weights in recogniser.linear.parameters():
+            weights.data *= 100
     folder.mkdir()
     (folder / "doctr.json").write_text(json.dumps(CONFIG))
     torch.save(detector.state_dict(), folder / "detection.pt")
