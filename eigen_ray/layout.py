@@ -4,6 +4,7 @@ from bisect import bisect
 from functools import cached_property
 from itertools import chain, pairwise
 from operator import itemgetter
+from unicodedata import normalize
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -32,7 +33,8 @@ class Layout:
         cells = [cell for line in lines for cell in line]
 
         self.order: Indices = sort[[word for cell in cells for word in cell]]
-        self.texts = [" ".join(page.texts[word].split()) for word in self.order.tolist()]
+        composed = (normalize("NFC", page.texts[word]) for word in self.order.tolist())
+        self.texts = [" ".join(text.split()) for text in composed]
         self.cell: Indices = np.repeat(np.arange(len(cells)), [len(cell) for cell in cells])
         self.line: Indices = np.repeat(np.arange(len(lines)), [len(ln) for ln in lines])[self.cell]
         self.line_count = len(lines)

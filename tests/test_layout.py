@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from eigen_ray.document import Page
 from eigen_ray.layout import Layout
-from tests.support.pages import typeset
+from tests.support.pages import document, typeset
 
 TEXT = """
     Corner Shop
@@ -66,3 +66,8 @@ def test_work_grows_in_proportion_to_the_words():
 
     # Sixteen times the words would take 256 times as long if anything were quadratic.
     assert seconds(8000) < 80 * min(seconds(500) for _ in range(3))
+
+
+def test_an_accent_is_the_same_however_it_was_saved():
+    (page,) = document("Cafe\u0301").pages
+    assert Layout(page).texts == ["Caf\u00e9"]

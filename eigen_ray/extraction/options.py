@@ -136,7 +136,8 @@ def _every_text(
             mention = document.free_text(Place(number, tuple(words)), kind)
             confidence = float(page.classes[words, column].mean())
             if page.begins is not None and not in_table:
-                confidence *= chance_of_ends(words, inside, page.begins[:, column])
+                # Only the root, or a value that is surely there would be lost for unsure ends.
+                confidence *= chance_of_ends(words, inside, page.begins[:, column]) ** 0.5
             options.append(Option(mention, confidence))
     return sorted((o for o in options if o.mention.text), key=lambda option: -option.confidence)
 

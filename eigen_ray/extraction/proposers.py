@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 Proposer = Callable[[Case], Options]
 
 _SCORER_TRUST = 0.5
-_TAGGER_SHARE = 0.45  # In where values begin. With half, being always sure, it would decide alone.
+_TAGGER_SHARE = 0.45  # It is nearly always sure, so with half it would decide alone.
 
 
 def load_proposer(model: Model) -> Proposer:
@@ -150,7 +150,7 @@ class _Blend:
 
 def _geometric_mean(clues: Floats, tagger: Floats) -> Floats:
     """Either may object to a class, though neither is sure enough to rule it out."""
-    mixed = np.sqrt((clues + 0.01) * (tagger + 0.01))
+    mixed = (clues + 0.01) ** (1 - _TAGGER_SHARE) * (tagger + 0.01) ** _TAGGER_SHARE
     return mixed / mixed.sum(axis=1, keepdims=True)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterator
 from decimal import Decimal, InvalidOperation
+from unicodedata import normalize
 
 from eigen_ray.schema import Kind
 from eigen_ray.values.contacts import find_phones, find_urls, looks_like_address
@@ -58,7 +59,7 @@ def comparable(kind: Kind, value: str) -> Hashable:
             return Decimal(value)
         except InvalidOperation:
             pass
-    return "".join(value.casefold().split())
+    return "".join(normalize("NFC", value).casefold().split())
 
 
 def _find_cells(text: str, locale: str | None) -> Iterator[Match]:

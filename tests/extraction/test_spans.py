@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eigen_ray.extraction.spans import along_chains, every_span
+from eigen_ray.extraction.spans import along_chains, chance_of_ends, every_span
 from tests.support.pages import typed
 
 
@@ -35,3 +35,11 @@ def test_smoothing_equals_a_sum_over_every_tagging(bonds, seed):
         kept = np.diff(classes, prepend=-1) == 0
         expected[words, classes] += np.prod(chances[words, classes] * (1 + bond * kept))
     assert np.allclose(along_chains(chances, bond), expected / expected[0].sum())
+
+
+def test_a_span_is_surer_the_surer_its_ends_are():
+    inside = np.array([True, True, True, False])
+    assert chance_of_ends([0, 1], inside, np.array([1.0, 0, 1, 0.5])) == 1
+    assert chance_of_ends([0, 1], inside, np.array([1.0, 0.4, 1, 0.5])) == 0.6
+    assert chance_of_ends([0, 1], inside, np.array([1.0, 0, 0.6, 0.5])) == 0.6
+    assert chance_of_ends([2], inside, np.array([1.0, 0, 1, 0.5])) == 1
