@@ -82,7 +82,8 @@ def pick(pool: Sequence[Profile], labelled: Sequence[Profile], count: int) -> li
     weights = np.array([max(profile.doubt, _LEAST_DOUBT) for profile in pool], np.float32)
     picked: list[int] = []
     for _ in range(min(count, len(pool))):
-        gains = weights * (weights @ (likeness - covered[:, None]).clip(0)) + 1e-6 * weights
+        # A document's own doubt counts once, or oddities would win and mislead the model.
+        gains = weights @ (likeness - covered[:, None]).clip(0) + 1e-6 * weights
         gains[picked] = -1
         picked.append(int(gains.argmax()))
         covered = np.maximum(covered, likeness[:, picked[-1]])
