@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import cycle, islice
 from multiprocessing import get_context
@@ -56,11 +57,16 @@ def commands(bench: Bench) -> Iterator[Timing]:
 
 
 def batch(bench: Bench) -> Iterator[Timing]:
-    yield from _without_ray(bench, "A batch of images")
+    """A shared machine's speed drifts over so long, so the peer runs both before and after."""
+    before = _without_ray(bench, "A batch of images")[0]
     with tempfile.TemporaryDirectory() as scratch:
         pile = bench.pile(Path(scratch, "pile"), bench.pile_size)
         line = "extract", bench.model("sroie", files=True), pile, "--out", Path(scratch, "out")
-        yield _command("A batch of images", "Command line, on Ray", bench.pile_size, *line)
+        on_ray = _command("A batch of images", "Command line, on Ray", bench.pile_size, *line)
+    after = _without_ray(bench, "A batch of images")[0]
+    remark = f"{before.seconds:.1f} s before, {after.seconds:.1f} s after"
+    both = {"count": before.count + after.count, "seconds": before.seconds + after.seconds}
+    yield from (replace(before, **both, remark=remark), on_ray)
 
 
 def http(bench: Bench) -> Iterator[Timing]:
